@@ -1,0 +1,54 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from keras_ner.corpus.document import Document
+from keras_ner.corpus.tags import with_tags
+from keras_ner.errors import KerasNerError
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Tests write to a cache of their own. Downloaded corpora stay where the user keeps them."""
+    from keras_ner.corpus.catalogue import data_folder
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KERAS_NER_DATA", str(data_folder().resolve()))
+        patch.setenv("KERAS_NER_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("KERAS_NER_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def fetch():
+    """Gets a corpus file or an encoder. Without a network the test is skipped, except in CI."""
+
+    def fetch(source):
+        try:
+            return source.fetch()
+        except KerasNerError as error:
+            if os.environ.get("CI"):
+                raise
+            pytest.skip(str(error))
+
+    return fetch
+
+
+@pytest.fixture(scope="session")
+def tagged():
+    """A document from text like `Zulmira/B-PES chegou`."""
+
+    def tagged(text, id="1"):
+        pairs = [token.partition("/") for token in text.split()]
+        return with_tags(Document.from_words(id, [word for word, _, _ in pairs]), [tag or "O" for _, _, tag in pairs])
+
+    return tagged
