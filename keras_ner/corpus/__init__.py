@@ -1,0 +1,1 @@
+"""Documents, tag schemes, file formats and the catalogue of public corpora."""
