@@ -1,0 +1,42 @@
+"""The chosen features of each word of a document."""
+
+from collections.abc import Sequence
+
+from keras_ner.corpus.document import Document
+from keras_ner.features.lexical import WordLists, lexical_classes
+from keras_ner.features.orthography import word_shape, word_type
+from keras_ner.features.pos import PosTagger
+from keras_ner.features.spotter import EntitySpotter
+from keras_ner.settings import Feature
+
+
+class FeatureExtractor:
+    """The POS tagger and the spotter are trained only if a chosen feature needs them."""
+
+    def __init__(
+        self,
+        features: Sequence[Feature],
+        pos_tagger: PosTagger,
+        spotter: EntitySpotter,
+        word_lists: WordLists,
+    ) -> None:
+        self.features, self.word_lists = features, word_lists
+        self._pos_tagger, self._spotter = pos_tagger, spotter
+
+    def extract(self, document: Document) -> dict[str, list[str]]:
+        """A value per word under `pos`, `type`, `shape` and `lexical`: the rows of Table 5.8."""
+        words, rows = document.words, {}
+        pos = self._pos_tagger.tag_document(document) if needs_pos(self.features) else []
+        if Feature.POS in self.features:
+            rows["pos"] = pos
+        if Feature.ORTHOGRAPHIC in self.features:
+            rows["type"] = [word_type(word) for word in words]
+            rows["shape"] = [word_shape(word) for word in words]
+        if Feature.LEXICAL in self.features:
+            rows["lexical"] = lexical_classes(words, self._spotter.tag(words, pos), self.word_lists)
+        return rows
+
+
+def needs_pos(features: Sequence[Feature]) -> bool:
+    """The lexical feature needs POS tags too, for the spotter."""
+    return Feature.POS in features or Feature.LEXICAL in features

@@ -1,0 +1,64 @@
+"""The binary CRF that finds entities without classifying them (Silva, appendix B)."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from keras_ner.cache import CacheEntry, fingerprint
+from keras_ner.corpus.document import Document
+from keras_ner.corpus.tags import OUTSIDE, tags_of
+from keras_ner.features.crfsuite import Attributes, Example, cached_tagger
+from keras_ner.features.pos import PosTagger
+
+ENTITY = "EN"
+PARAMETERS = {"c1": 0.1, "c2": 0.1, "max_iterations": 100}
+# Our copy of the thesis shows only the first two; the others are our reading of Table B.1.
+_SPECIAL_SYMBOLS = frozenset("&$%ºª°")
+
+
+def binary_tags(document: Document) -> list[str]:
+    return [OUTSIDE if tag == OUTSIDE else ENTITY for tag in tags_of(document)]
+
+
+class EntitySpotter:
+    def __init__(self, documents: Sequence[Document], pos_tagger: PosTagger) -> None:
+        """Trains on `documents` when it is first used."""
+        self._documents, self._pos_tagger = documents, pos_tagger
+
+    def tag(self, words: Sequence[str], pos: Sequence[str]) -> list[str]:
+        """EN or O for each word."""
+        return self._model.tag(attributes(words, pos))
+
+    @cached_property
+    def _model(self) -> Any:
+        corpus = [(document.words, document.pos, binary_tags(document)) for document in self._documents]
+        entry = CacheEntry("spotter", fingerprint([corpus, self._pos_tagger.identity, PARAMETERS]), ".crfsuite")
+        return cached_tagger(entry, self._examples, PARAMETERS, "Training the entity spotter")
+
+    def _examples(self) -> Iterator[Example]:
+        for document in self._documents:
+            yield attributes(document.words, self._pos_tagger.tag_document(document)), binary_tags(document)
+
+
+def attributes(words: Sequence[str], pos: Sequence[str]) -> list[Attributes]:
+    """Table B.1."""
+    lowered = ["<s>", *(word.lower() for word in words), "</s>"]
+    tags = ["<s>", *pos, "</s>"]
+    return [
+        {
+            "word": lowered[i],
+            "ALFA": word.isalpha(),
+            "NUM": word.isdigit(),
+            "NON-ALNUM": not word.isalnum(),
+            "1UP": word[:1].isupper(),
+            "UP": word.isupper(),
+            "LOW": word.islower(),
+            "SPEC": word in _SPECIAL_SYMBOLS,
+            "POS": tags[i],
+            "previous POS": tags[i - 1],
+            "next POS": tags[i + 1],
+            "previous word": lowered[i - 1],
+            "next word": lowered[i + 1],
+        }
+        for i, word in enumerate(words, start=1)
+    ]
