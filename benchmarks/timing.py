@@ -1,0 +1,35 @@
+"""How every benchmark times its candidates and keeps its figures."""
+
+import json
+import time
+from collections.abc import Callable, Mapping
+from importlib import metadata
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from keras_ner.experiments.record import commit, hardware, versions
+
+
+def median_seconds(
+    candidates: Mapping[str, Callable[[], object]], *, rounds: int, warm_up: int = 2
+) -> dict[str, float]:
+    """The candidates take turns, so that a slow moment of the machine falls on all of them."""
+    times: dict[str, list[float]] = {name: [] for name in candidates}
+    for _ in range(warm_up + rounds):
+        for name, candidate in candidates.items():
+            started = time.perf_counter()
+            candidate()
+            times[name].append(time.perf_counter() - started)
+            time.sleep(0.2)  # lets this library's threads stop spinning before the next one starts
+    return {name: round(median(seconds[warm_up:]), 4) for name, seconds in times.items()}
+
+
+def keep(script: str, figures: Mapping[str, Any]) -> None:
+    """Print the figures, and write them to `results/benchmarks/<script>.json`."""
+    print(json.dumps(figures, indent=1))
+    libraries = {**versions(), "torch": metadata.version("torch")}
+    record = {"figures": figures, "hardware": hardware(), "versions": libraries, "commit": commit()}
+    path = Path(script).resolve().parents[1] / "results" / "benchmarks" / f"{Path(script).stem}.json"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(record, indent=1) + "\n")

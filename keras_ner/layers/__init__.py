@@ -1,0 +1,25 @@
+"""Keras layers. Importing this package is what starts TensorFlow."""
+
+import logging
+import os
+import sys
+import tempfile
+
+
+def _import_keras_quietly() -> None:
+    """TensorFlow's C++ logs its start-up notices before it reads `TF_CPP_MIN_LOG_LEVEL`."""
+    if "keras" in sys.modules or os.environ["TF_CPP_MIN_LOG_LEVEL"] != "3":
+        return
+    standard_error = os.dup(2)
+    with tempfile.TemporaryFile() as notices:
+        os.dup2(notices.fileno(), 2)
+        try:
+            import keras  # noqa: F401
+        finally:
+            os.dup2(standard_error, 2)
+            os.close(standard_error)
+    # It also warns of "retracing" whenever one process trains a few models in a row.
+    logging.getLogger("tensorflow").setLevel(logging.ERROR)
+
+
+_import_keras_quietly()

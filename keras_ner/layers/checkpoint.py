@@ -1,0 +1,116 @@
+"""A Hugging Face folder's configuration and weights, loaded into a `BertEncoder`."""
+
+import pickle
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import keras
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from keras_ner.errors import KerasNerError
+from keras_ner.layers.bert_encoder import Architecture, BertEncoder
+
+_BLOCK_LAYERS = {
+    "attention.self.query": "query",
+    "attention.self.key": "key",
+    "attention.self.value": "value",
+    "attention.output.dense": "attention_output",
+    "attention.output.LayerNorm": "attention_norm",
+    "intermediate.dense": "inner",
+    "output.dense": "outer",
+    "output.LayerNorm": "outer_norm",
+}
+
+
+def load_encoder(folder: Path) -> BertEncoder:
+    """Every weight of the encoder must be in the folder. Others, such as a pooler's, are ignored."""
+    encoder = BertEncoder(read_architecture(folder))
+    encoder.build()
+    wanted = dict(_variables(encoder))
+    for stored_name, values in _stored_weights(folder):
+        name = _usual_name(stored_name)
+        if (variable := wanted.pop(name, None)) is None:
+            continue
+        # PyTorch keeps a dense layer's kernel as (outputs, inputs).
+        values = values.T if variable.name == "kernel" else values
+        if values.shape != tuple(variable.shape):
+            raise KerasNerError(f"{folder}: the shape of {stored_name} does not fit config.json.")
+        variable.assign(values.astype(np.float32, copy=False))
+    if wanted:
+        raise KerasNerError(f"{folder} lacks {len(wanted)} of BERT's weights, such as {next(iter(wanted))}.")
+    return encoder
+
+
+def read_architecture(folder: Path) -> Architecture:
+    from transformers import BertConfig
+
+    try:
+        stated, _ = BertConfig.get_config_dict(folder, local_files_only=True)
+    except OSError as error:
+        raise KerasNerError(f"{folder / 'config.json'} is not valid JSON.") from error
+    supported = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}
+    for key, value in supported.items():
+        if stated.get(key, value) != value:
+            raise KerasNerError(f"{folder}: {key} is {stated[key]!r}, and only {value!r} is supported.")
+    config = BertConfig.from_dict(stated)
+    return Architecture(
+        vocabulary_size=config.vocab_size,
+        width=config.hidden_size,
+        depth=config.num_hidden_layers,
+        heads=config.num_attention_heads,
+        inner_width=config.intermediate_size,
+        positions=config.max_position_embeddings,
+        segments=config.type_vocab_size,
+        epsilon=config.layer_norm_eps,
+        dropout=config.hidden_dropout_prob,
+        attention_dropout=config.attention_probs_dropout_prob,
+    )
+
+
+def _variables(encoder: BertEncoder) -> Iterator[tuple[str, keras.Variable]]:
+    """Each variable under the name that transformers gives it."""
+    layers = {
+        "embeddings.word_embeddings": encoder.pieces,
+        "embeddings.position_embeddings": encoder.positions,
+        "embeddings.token_type_embeddings": encoder.segments,
+        "embeddings.LayerNorm": encoder.norm,
+    }
+    for index, block in enumerate(encoder.blocks):
+        for theirs, ours in _BLOCK_LAYERS.items():
+            layers[f"encoder.layer.{index}.{theirs}"] = getattr(block, ours)
+    for name, layer in layers.items():
+        yield from zip((f"{name}.weight", f"{name}.bias"), layer.weights, strict=False)
+
+
+def _usual_name(name: str) -> str:
+    """Older checkpoints call a layer norm's weights gamma and beta; those with a head add a prefix."""
+    return re.sub(r"\.beta$", ".bias", re.sub(r"\.gamma$", ".weight", name.removeprefix("bert.")))
+
+
+def _stored_weights(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
+    path = folder / "model.safetensors"
+    if not path.exists():
+        yield from _pytorch_weights(folder / "pytorch_model.bin")
+        return
+    try:
+        with safe_open(path, framework="numpy") as file:
+            for name in file.offset_keys():
+                yield name, file.get_tensor(name)
+    except SafetensorError as error:
+        raise KerasNerError(f"{path} is damaged ({error}). Delete it and get it again.") from error
+
+
+def _pytorch_weights(path: Path) -> Iterator[tuple[str, np.ndarray]]:
+    try:
+        import torch
+    except ImportError as error:
+        raise KerasNerError(f'Reading {path} needs PyTorch: pip install -e ".[torch]"') from error
+    try:
+        # `weights_only` rebuilds tensors and refuses everything else, so the file cannot run code.
+        weights = torch.load(path, map_location="cpu", weights_only=True)
+    except (pickle.UnpicklingError, RuntimeError, EOFError, OSError) as error:
+        raise KerasNerError(f"{path} is damaged, or holds more than tensors.") from error
+    for name, tensor in weights.items():
+        yield name, tensor.detach().float().numpy()
