@@ -1,0 +1,84 @@
+"""The frozen encoder's vectors: computed once per document, then read from disk."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from keras_ner.cache import CacheEntry, fingerprint
+from keras_ner.encoding.pieces import Pieces
+from keras_ner.encoding.source import EncoderSource
+from keras_ner.encoding.windows import Windowing
+from keras_ner.errors import KerasNerError
+from keras_ner.progress import track
+from keras_ner.settings import Pooling
+
+KEPT_LAYERS = 4  # all that any pooling reads
+BATCH_SIZE = 8
+
+
+def pool(layers: np.ndarray, pooling: Pooling) -> np.ndarray:
+    """One window's (layers, pieces, width) to a vector per piece (Silva, Table 5.3)."""
+    last = layers[-pooling.layers :]
+    return np.concatenate(last, axis=-1) if pooling.concatenates else last.sum(axis=0)
+
+
+def read_window(file: Path, index: int, pooling: Pooling) -> np.ndarray:
+    # Mapped anew for each window: a map kept open would grow to gigabytes of resident memory.
+    return np.asarray(pool(np.load(file, mmap_mode="r")[index], pooling))
+
+
+class FrozenVectors:
+    """Makes a file per document: float32, (windows, last four layers, window size, width).
+
+    A file depends only on the encoder, the windowing and the pieces, so all seeds, scenarios and
+    poolings share it. The encoder is loaded only if a file is missing or damaged.
+    """
+
+    def __init__(self, source: EncoderSource, windowing: Windowing, pad_id: int) -> None:
+        self._source, self._windowing, self._pad_id = source, windowing, pad_id
+
+    def files(self, documents: Sequence[Pieces]) -> list[Path]:
+        entries = {pieces: self._entry(pieces) for pieces in documents}
+        found = {pieces: path for pieces, entry in entries.items() if (path := entry.find())}
+        for pieces in track([pieces for pieces in entries if pieces not in found], "Encoding documents"):
+            found[pieces] = entries[pieces].replace(partial(self._write, pieces))
+        return [found[pieces] for pieces in documents]
+
+    def _entry(self, pieces: Pieces) -> CacheEntry:
+        key = fingerprint([str(self._source), self._windowing.size, self._windowing.stride, pieces.ids])
+        return CacheEntry("vectors", key, ".npy")
+
+    def _write(self, pieces: Pieces, path: Path) -> None:
+        ids = np.array(self._windowing.cut(pieces.ids, self._pad_id), np.int32)
+        mask = np.array(self._windowing.cut([True] * len(pieces.ids), False))
+        _, layers, size, width = self._model.output_shape
+        header = {"descr": "<f4", "fortran_order": False, "shape": (len(ids), layers, size, width)}
+        # Written batch by batch, so that memory does not grow with the document.
+        with path.open("wb") as file:
+            np.lib.format.write_array_header_1_0(file, header)
+            for start in range(0, len(ids), BATCH_SIZE):
+                batch = slice(start, start + BATCH_SIZE)
+                file.write(self._model.predict_on_batch([ids[batch], mask[batch]]).astype("<f4").data)
+
+    @cached_property
+    def _model(self) -> Any:
+        return last_layers_model(self._source.fetch(), self._windowing.size)
+
+
+def last_layers_model(folder: Path, window: int) -> Any:
+    """A Keras model from [pieces, attention mask] to (windows, last four layers, window, width)."""
+    from keras_ner.layers.checkpoint import load_encoder  # isort: skip
+    import keras
+
+    encoder = load_encoder(folder)
+    if window > encoder.architecture.positions:
+        raise KerasNerError(f"This encoder reads {encoder.architecture.positions} pieces at most, not {window}.")
+    if encoder.architecture.depth < KEPT_LAYERS:
+        raise KerasNerError(f"The poolings need an encoder of {KEPT_LAYERS} layers or more.")
+    pieces, mask = keras.Input((window,), dtype="int32"), keras.Input((window,), dtype="bool")
+    model = keras.Model([pieces, mask], keras.ops.stack(encoder(pieces, mask)[-KEPT_LAYERS:], axis=1))
+    model.jit_compile = False
+    return model

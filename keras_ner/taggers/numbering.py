@@ -1,0 +1,76 @@
+"""Tags and feature values as the numbers that a network takes and gives."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from keras_ner.corpus.document import Document
+from keras_ner.corpus.tags import OUTSIDE, tag_set, tags_of, with_tags
+from keras_ner.encoding.pieces import SPURIOUS, Pieces
+from keras_ner.features.extractor import FeatureExtractor
+from keras_ner.layers.feature_embedding import FeatureEmbedding
+
+
+class Vocabulary:
+    """Values numbered in order. Any other value gets the first one's number, 0."""
+
+    def __init__(self, values: Iterable[str]) -> None:
+        self.values = list(values)
+        self._numbers = {value: number for number, value in enumerate(self.values)}
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def numbers(self, values: Iterable[str]) -> list[int]:
+        return [self._numbers.get(value, 0) for value in values]
+
+
+class TagNumbers(Vocabulary):
+    """O, the BIO tags of the documents' labels, and the spurious labels (Silva, section 5.3.4)."""
+
+    def __init__(self, documents: Iterable[Document]) -> None:
+        labels = (entity.label for document in documents for entity in document.entities)
+        super().__init__([*tag_set(labels), *SPURIOUS])
+
+    def encode(self, document: Document, pieces: Pieces) -> list[int]:
+        """A number per piece."""
+        return self.numbers(pieces.align(tags_of(document)))
+
+    def decode(self, document: Document, pieces: Pieces, numbers: np.ndarray) -> Document:
+        """Each word takes its first piece's tag, and a spurious one counts as O (section 5.3.5)."""
+        tags = [self.values[numbers[position]] for position in pieces.first]
+        return with_tags(document, [OUTSIDE if tag in SPURIOUS else tag for tag in tags])
+
+
+class FeatureNumbers:
+    """A number per piece for each feature. Number 0 is an unseen value, or no word list."""
+
+    def __init__(self, extractor: FeatureExtractor, documents: Iterable[Document]) -> None:
+        self._extractor = extractor
+        seen: dict[str, set[str]] = {}
+        for document in documents:
+            for name, values in extractor.extract(document).items():
+                seen.setdefault(name, set()).update(values)
+        self._vocabularies = {
+            name: Vocabulary(["", *(extractor.word_lists if name == "lexical" else (*SPURIOUS, *sorted(values)))])
+            for name, values in seen.items()
+        }
+
+    def __len__(self) -> int:
+        return len(self._vocabularies)
+
+    def encode(self, document: Document, pieces: Pieces) -> list[tuple[int, ...]]:
+        rows = {name: pieces.align(values) for name, values in self._extractor.extract(document).items()}
+        return [self.numbers({name: row[at] for name, row in rows.items()}) for at in range(len(pieces.ids))]
+
+    def numbers(self, values: dict[str, str]) -> tuple[int, ...]:
+        return tuple(vocabulary.numbers([values[name]])[0] for name, vocabulary in self._vocabularies.items())
+
+    def constant(self, value: str) -> Sequence[int]:
+        """The numbers of a piece whose every feature is `value`, such as PAD."""
+        return self.numbers(dict.fromkeys(self._vocabularies, value))
+
+    def embedding(self, size: int) -> FeatureEmbedding:
+        trained = [len(vocabulary) for name, vocabulary in self._vocabularies.items() if name != "lexical"]
+        lists = len(self._extractor.word_lists) if "lexical" in self._vocabularies else 0
+        return FeatureEmbedding(vocabulary_sizes=trained, size=size, lists=lists)

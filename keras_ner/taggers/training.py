@@ -1,0 +1,72 @@
+"""The loop over epochs. Stopped at any moment and started again, it ends with the same weights."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import keras
+import numpy as np
+
+from keras_ner.cache import CacheEntry
+from keras_ner.progress import bar, console
+
+Window = TypeVar("Window")
+Epoch = dict[str, float]  # what was measured in one epoch
+
+
+def batches(windows: Sequence[Window], size: int) -> list[Sequence[Window]]:
+    return [windows[start : start + size] for start in range(0, len(windows), size)]
+
+
+def train(
+    model: keras.Model,
+    *,
+    windows: Sequence[Window],
+    load_batch: Callable[[Sequence[Window]], tuple[Any, ...]],
+    validate: Callable[[], Epoch],
+    batch_size: int,
+    epochs: int,
+    seed: int,
+    checkpoint: CacheEntry | None = None,
+) -> list[Epoch]:
+    """Train a compiled model, going on from the checkpoint if there is one. Returns the history."""
+    model.optimizer.build(model.trainable_variables)
+    history = _restore(model, checkpoint) if checkpoint else []
+    steps = len(batches(windows, batch_size))
+    with bar(f"Training for {epochs} epochs", epochs * steps, len(history) * steps) as shown:
+        for epoch in range(len(history), epochs):
+            started = time.perf_counter()
+            # The order depends on the seed and the epoch alone, not on what ran before.
+            order = np.random.default_rng([seed, epoch]).permutation(len(windows))
+            model.reset_metrics()
+            for batch in batches([windows[index] for index in order], batch_size):
+                running_means = model.train_on_batch(*load_batch(batch), return_dict=True)
+                shown.advance()
+            measured = {**running_means, **validate(), "seconds": time.perf_counter() - started}
+            history.append({name: round(float(value), 6) for name, value in measured.items()})
+            if checkpoint:
+                checkpoint.replace(lambda path: _save(model, history, path))
+    return history
+
+
+def _state(model: keras.Model) -> list[keras.Variable]:
+    """The weights, dropout's random generators, and the optimiser's step and moments."""
+    # A model's metrics add variables of their own at the first step, and are reset each epoch.
+    return [*(variable for layer in model.layers for variable in layer.variables), *model.optimizer.variables]
+
+
+def _save(model: keras.Model, history: list[Epoch], path: Path) -> None:
+    np.savez(path, *(variable.numpy() for variable in _state(model)), history=json.dumps(history))
+
+
+def _restore(model: keras.Model, checkpoint: CacheEntry) -> list[Epoch]:
+    if not (path := checkpoint.find()):
+        return []
+    with np.load(path, allow_pickle=False) as saved:
+        for index, variable in enumerate(_state(model)):
+            variable.assign(saved[f"arr_{index}"])
+        history = json.loads(str(saved["history"]))
+    console.print(f"Going on after epoch {len(history)}.")
+    return history

@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from keras_ner.cache import CacheEntry
+from keras_ner.evaluation.scores import count_entities, micro
+from keras_ner.features.extractor import FeatureExtractor
+from keras_ner.features.lexical import read_word_lists
+from keras_ner.features.pos import PosTagger
+from keras_ner.features.spotter import EntitySpotter
+from keras_ner.settings import ALL_FEATURES, TINY_ENCODER, BiLSTMConfig, Feature
+from keras_ner.taggers.bilstm import BiLSTMTagger
+
+CONFIG = BiLSTMConfig(
+    encoder=TINY_ENCODER, window=16, stride=8, units=12, batch_size=8, epochs=3, features=ALL_FEATURES, feature_size=4
+)
+
+
+@pytest.fixture(scope="module")
+def documents(tagged):
+    names, places = ["Ana", "Rui", "Zulmira", "Otelo", "Bia"], ["Faro", "Natal", "Braga", "Belém"]
+    texts = [f"a tia {name}/B-PES mora na Rua/B-LOC {place}/I-LOC ." for name in names for place in places]
+    pos = ("ART", "N", "NPROP", "V", "PREP+ART", "NPROP", "NPROP", "PU")
+    return [replace(tagged(text, str(number)), pos=pos) for number, text in enumerate(texts)]
+
+
+def make_tagger(documents, **changes):
+    config, pos_tagger = replace(CONFIG, **changes), PosTagger()
+    spotter = EntitySpotter(documents, pos_tagger)
+    return BiLSTMTagger(config, FeatureExtractor(config.features, pos_tagger, spotter, read_word_lists()))
+
+
+def same_weights(first, second):
+    pairs = zip(first.model.get_weights(), second.model.get_weights(), strict=True)
+    return all(np.array_equal(*pair) for pair in pairs)
+
+
+@pytest.fixture(scope="module")
+def trained(documents):
+    tagger = make_tagger(documents)
+    return tagger, tagger.fit(documents, seed=1)
+
+
+def test_it_learns_a_pattern_and_finds_it_in_new_text(documents, tagged):
+    tagger = make_tagger(documents, epochs=25, learning_rate=0.02)
+    history = tagger.fit(documents, seed=0)
+    new = replace(tagged("a tia Rita/B-PES mora na Rua/B-LOC Nova/I-LOC ."), pos=documents[0].pos)
+    assert micro(count_entities([new], tagger.predict([replace(new, entities=())]))).f1 == 1
+    assert history[-1]["validation_f1"] == 1
+    assert history[-1]["loss"] < history[0]["loss"] / 5
+
+
+def test_the_seed_decides_the_weights(documents, trained):
+    again, other = make_tagger(documents), make_tagger(documents)
+    again.fit(documents, seed=1)
+    other.fit(documents, seed=2)
+    assert same_weights(again, trained[0])
+    assert not same_weights(other, trained[0])
+
+
+def test_training_resumed_from_a_checkpoint_ends_with_the_same_weights(documents, trained):
+    checkpoint = CacheEntry("checkpoints", "resumed", ".npz")
+    before = make_tagger(documents, epochs=1).fit(documents, seed=1, checkpoint=checkpoint)
+    resumed = make_tagger(documents)
+    history = resumed.fit(documents, seed=1, checkpoint=checkpoint)
+    assert history[0] == before[0]  # seconds included, so it was not trained again
+    assert [epoch["loss"] for epoch in history] == [epoch["loss"] for epoch in trained[1]]
+    assert same_weights(resumed, trained[0])
+
+
+def test_the_rate_decays_as_in_the_thesis(trained):
+    optimizer = trained[0].model.optimizer
+    assert float(optimizer.learning_rate) == pytest.approx(1e-3 / (1 + 1e-5 * int(optimizer.iterations)), rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("features", "width"), [((), 0), ((Feature.LEXICAL,), 9), ((Feature.ORTHOGRAPHIC, Feature.POS), 3 * 4)]
+)
+def test_any_subset_of_the_features_widens_the_input(documents, features, width):
+    tagger = make_tagger(documents, features=features, epochs=1, validation_unit="windows")
+    tagger.fit(documents, seed=0)
+    kernel = next(weight for weight in tagger.model.weights if weight.name == "kernel")
+    assert kernel.shape[0] == 4 * 16 + width
+
+
+def test_an_empty_text_gets_an_empty_result_in_its_place(documents, trained, tagged):
+    tagger, _ = trained
+    empty = replace(tagged(""), pos=())
+    assert tagger.predict([empty, documents[0]]) == [empty, *tagger.predict([documents[0]])]
