@@ -1,0 +1,65 @@
+"""Silva's set-up: train on First HAREM, test on MiniHAREM."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from keras_ner.corpus.catalogue import FIRST_HAREM, MINI_HAREM, CorpusFile
+from keras_ner.corpus.document import Document, Span
+from keras_ner.corpus.scenario import TOTAL, Scenario
+from keras_ner.corpus.token_table import read_token_table
+from keras_ner.experiments.run import Predictions
+from keras_ner.features import spotter
+from keras_ner.features.pos import PosTagger
+
+_SENTENCES_PER_DOCUMENT = 50  # how a sample of HAREM scales to one of Mac-Morpho
+
+
+@dataclass(frozen=True)
+class Harem:
+    scenario: Scenario = TOTAL
+    documents: int | None = None  # only the first ones of each corpus
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return {
+            "train": {"corpus": FIRST_HAREM.name, "sha256": FIRST_HAREM.sha256},
+            "test": {"corpus": MINI_HAREM.name, "sha256": MINI_HAREM.sha256},
+            "scenario": self.scenario.name,
+            "documents": self.documents,
+        }
+
+    @property
+    def share(self) -> float:
+        """About how much of the corpora this is."""
+        return self.documents / 129 if self.documents else 1.0
+
+    def train(self) -> list[Document]:
+        return self.scenario.restrict(_read(FIRST_HAREM)[: self.documents])
+
+    def test(self) -> list[Document]:
+        return self.scenario.restrict(_read(MINI_HAREM)[: self.documents])
+
+    def predicted(self, predictions: Predictions) -> list[Document]:
+        """The test documents with stored predictions as their entities."""
+        return [
+            replace(document, entities=tuple(Span(*span) for span in predictions[document.id]))
+            for document in self.test()
+        ]
+
+    def pos_tagger(self) -> PosTagger:
+        return PosTagger(self.documents and self.documents * _SENTENCES_PER_DOCUMENT)
+
+    def spotter(self) -> spotter.EntitySpotter:
+        """One CRF serves both scenarios: it learns from all ten classes of all First HAREM (section 5.2.4)."""
+        return spotter.EntitySpotter(replace(self, scenario=TOTAL).train(), self.pos_tagger())
+
+
+def as_predictions(documents: Iterable[Document]) -> Predictions:
+    return {document.id: [list(span) for span in document.entities] for document in documents}
+
+
+@cache
+def _read(file: CorpusFile) -> list[Document]:
+    return read_token_table(file.fetch())

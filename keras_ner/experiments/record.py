@@ -1,0 +1,74 @@
+"""What is kept of a run: `run.json`, format 1."""
+
+import os
+import platform
+import subprocess
+import sys
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, model_validator
+
+from keras_ner.evaluation.scores import Counts
+
+FORMAT = 1
+_LIBRARIES = ("keras-ner", "tensorflow", "keras", "transformers", "tokenizers", "numpy", "python-crfsuite")
+
+
+class Record(BaseModel):
+    format: int
+    config: dict[str, Any]
+    seed: int
+    scores: dict[str, Counts]  # by class
+    history: list[dict[str, float]]  # by epoch
+    seconds: float
+    hardware: dict[str, Any]
+    versions: dict[str, str]
+    commit: str | None
+    predictions_sha256: str
+
+    @model_validator(mode="after")
+    def _counts_are_possible(self) -> Self:
+        for label, counts in self.scores.items():
+            if not 0 <= counts.correct <= min(counts.predicted, counts.gold):
+                raise ValueError(f"the counts of {label} are impossible")
+        return self
+
+
+def hardware() -> dict[str, Any]:
+    from cpuinfo import get_cpu_info
+
+    gpus = []
+    if tensorflow := sys.modules.get("tensorflow"):
+        devices = tensorflow.config.list_physical_devices("GPU")
+        gpus = [tensorflow.config.experimental.get_device_details(gpu).get("device_name") for gpu in devices]
+    return {
+        "processor": get_cpu_info().get("brand_raw", platform.machine()),
+        "cores": os.cpu_count(),
+        "gpus": gpus,
+        "system": platform.system(),
+    }
+
+
+def versions() -> dict[str, str]:
+    installed = {distribution.name.lower().replace("_", "-"): distribution for distribution in metadata.distributions()}
+    libraries = {name: installed[name].version for name in _LIBRARIES if name in installed}
+    return {"python": platform.python_version(), **libraries}
+
+
+@cache
+def commit() -> str | None:
+    """The package's commit, marked if its code has been edited since. None outside a checkout."""
+    package = Path(__file__).parents[1]
+    if not (package.parent / ".git").exists():
+        return None
+
+    def git(*arguments: str) -> str:
+        return subprocess.check_output(["git", *arguments], cwd=package, text=True, stderr=subprocess.DEVNULL).strip()
+
+    try:
+        return git("rev-parse", "HEAD") + ("+edits" if git("status", "--porcelain", ".") else "")
+    except (OSError, subprocess.CalledProcessError):
+        return None

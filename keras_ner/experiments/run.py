@@ -1,0 +1,68 @@
+"""A run: one configuration and one seed."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from keras_ner.cache import CacheEntry, fingerprint
+from keras_ner.corpus.catalogue import CorpusFile
+from keras_ner.encoding.source import EncoderSource
+from keras_ner.evaluation.scores import Counts
+
+Predictions = dict[str, Any]  # by document id; offsets and labels, never text
+
+
+@dataclass(frozen=True)
+class Outcome:
+    predictions: Predictions
+    history: list[dict[str, float]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a run takes, for the estimate. Times are for two CPU cores."""
+
+    seconds: float
+    corpora: tuple[CorpusFile, ...]
+    encoder: EncoderSource | None = None
+    shared_work: dict[str, float] = field(default_factory=dict)  # seconds by cached job
+    cache_bytes: float = 0
+
+
+class Run(ABC):
+    model: ClassVar[str]
+    seed: int = 0
+
+    @property
+    @abstractmethod
+    def config(self) -> dict[str, Any]:
+        """All that decides the result, besides the seed, as plain JSON values and with no local path."""
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """Settings at these values stay out of the name, so that adding one renames no stored run."""
+        return {}
+
+    @property
+    def name(self) -> str:
+        deciding = {key: value for key, value in self.config.items() if (key, value) not in self.defaults.items()}
+        return f"{self.model}-{fingerprint([deciding, self.seed])}"
+
+    @property
+    def checkpoint(self) -> CacheEntry:
+        return CacheEntry("checkpoints", self.name, ".npz")
+
+    @property
+    @abstractmethod
+    def description(self) -> str:
+        """A few words for progress messages."""
+
+    @abstractmethod
+    def needs(self) -> Needs: ...
+
+    @abstractmethod
+    def execute(self) -> Outcome: ...
+
+    @abstractmethod
+    def score(self, predictions: Predictions) -> dict[str, Counts]:
+        """Counts per class, against the corpus."""

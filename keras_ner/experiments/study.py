@@ -1,0 +1,121 @@
+"""What a script asks for its runs: it names the thesis's settings, and gets the profile's runs."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+
+from keras_ner.corpus.scenario import TOTAL, Scenario
+from keras_ner.experiments.bilstm_run import BiLSTMRun
+from keras_ner.experiments.cell import METRICS, Cell
+from keras_ner.experiments.feature_runs import POS_SUBSTITUTE, PosRun, SpotterRun
+from keras_ner.experiments.harem import Harem
+from keras_ner.experiments.profiles import Profile, counted, departures, describe
+from keras_ner.experiments.run import Run
+from keras_ner.experiments.store import RunStore
+from keras_ner.features.extractor import needs_pos
+from keras_ner.settings import BiLSTMConfig, Feature
+
+_ALL_METRICS = {metric: metric for metric in METRICS}
+
+
+class Study:
+    """Reads the store and trains nothing. `cells` collects all that was asked for."""
+
+    def __init__(self, profile: Profile, store: RunStore, only: Sequence[str] = ()) -> None:
+        self.profile, self._store, self._only = profile, store, only
+        self.cells: list[Cell] = []
+        self.offered: list[str] = []  # the names of all cells, chosen or not
+
+    def runs(
+        self, models: Mapping[str, BiLSTMConfig], *, scenarios: Sequence[Scenario] = (TOTAL,), seeds: int = 10
+    ) -> list[Cell]:
+        """A row for each model in each scenario, with a column for each metric."""
+        varied = _varied(models.values())
+        return self._chosen(
+            self._cell(model, f"{model} {scenario.name}", _ALL_METRICS, config, varied, scenario, seeds)
+            for model, config in models.items()
+            for scenario in scenarios
+        )
+
+    def grid(self, models: Mapping[tuple[str, str], BiLSTMConfig], *, seeds: int = 10) -> list[Cell]:
+        """An F1 in the total scenario for each (row, column)."""
+        varied = _varied(models.values())
+        return self._chosen(
+            self._cell(f"{row}, {column}", str(row), {column: "F1"}, config, varied, TOTAL, seeds)
+            for (row, column), config in models.items()
+        )
+
+    def spotter(self) -> list[Cell]:
+        symbols = "the set of special symbols is our reading of Table B.1"
+        return self._single("CRF", SpotterRun(self._harem(TOTAL)), (POS_SUBSTITUTE, symbols))
+
+    def pos_tagger(self) -> list[Cell]:
+        return self._single("POS tagger", PosRun(self._harem(TOTAL)), ())
+
+    @property
+    def planned(self) -> list[Run]:
+        return list({run.name: run for cell in self.cells for run in cell.runs}.values())
+
+    @property
+    def missing(self) -> list[Run]:
+        return [run for run in self.planned if not self._store.load(run)]
+
+    def _harem(self, scenario: Scenario) -> Harem:
+        return Harem(scenario, self.profile.documents)
+
+    def _cell(
+        self,
+        model: str,
+        row: str,
+        columns: dict[str, str],
+        published: BiLSTMConfig,
+        varied: Collection[str],
+        scenario: Scenario,
+        rounds: int,
+    ) -> Cell:
+        empty = Cell(model=model, scenario=scenario.name, row=row, columns=columns, runs=(), records=())
+        if not (config := self.profile.adapt(published, varied)):
+            return empty
+        seeds = self.profile.seeds(rounds)
+        other_seeds = [f"{counted(seeds, 'seed')} (thesis: {rounds})"] if seeds != rounds else []
+        described = (describe(config, name) for name in ("encoder", "pooling", "epochs") if name not in varied)
+        return replace(
+            empty,
+            runs=tuple(BiLSTMRun(config, self._harem(scenario), seed) for seed in range(seeds)),
+            protocol=(*described, counted(seeds, "seed")),
+            departures=(*departures(published, config), *other_seeds),
+            substitutes=_substitutes(config),
+        )
+
+    def _single(self, name: str, run: Run, substitutes: tuple[str, ...]) -> list[Cell]:
+        cell = Cell(model=name, scenario=TOTAL.name, row=name, columns=_ALL_METRICS, runs=(run,), records=())
+        return self._chosen([replace(cell, substitutes=substitutes)])
+
+    def _chosen(self, cells: Iterable[Cell]) -> list[Cell]:
+        """The cells and columns that `--only` selects, with their stored records."""
+        chosen = []
+        for cell in cells:
+            self.offered.append(cell.name)
+            if columns := {name: metric for name, metric in cell.columns.items() if self._selects(cell, name)}:
+                records = tuple(filter(None, map(self._store.load, cell.runs)))
+                chosen.append(replace(cell, columns=columns, records=records, is_result=self.profile.is_result))
+        self.cells += chosen
+        return chosen
+
+    def _selects(self, cell: Cell, column: str) -> bool:
+        """A pattern selects what holds all of its words."""
+        return not self._only or any(_words(pattern) <= _words(f"{cell.row} {column}") for pattern in self._only)
+
+
+def _words(text: str) -> set[str]:
+    return set(text.casefold().replace(",", " ").split())
+
+
+def _varied(configs: Collection[BiLSTMConfig]) -> set[str]:
+    return {f.name for f in fields(BiLSTMConfig) if len({getattr(config, f.name) for config in configs}) > 1}
+
+
+def _substitutes(config: BiLSTMConfig) -> tuple[str, ...]:
+    found = [POS_SUBSTITUTE] if needs_pos(config.features) else []
+    if Feature.LEXICAL in config.features:
+        found.append(f"the word lists are {'your own' if config.word_lists else 'model-written'}, not the thesis's")
+    return tuple(found)

@@ -1,0 +1,1 @@
+"""Tables and figures, with the published numbers beside ours."""

@@ -1,0 +1,53 @@
+"""What a script builds: a report of tables and at most one figure."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+class Entry(NamedTuple):
+    """One number, as a line of the CSV."""
+
+    row: str
+    column: str
+    published: float | None
+    measured: float | None
+    sd: float | None
+    runs: int
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    entries: Sequence[Entry]
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    draw: Callable[[Any], None]  # on an empty matplotlib figure
+
+
+class Report:
+    """Parts that are None or empty, for want of runs or because of `--only`, are left out."""
+
+    def __init__(self, *parts: Table | Figure | None) -> None:
+        self.tables = [part for part in parts if isinstance(part, Table) and part.rows]
+        self.figure = next((part for part in parts if isinstance(part, Figure)), None)
+
+
+@dataclass(frozen=True)
+class Section:
+    """A report on one profile's runs."""
+
+    profile: str
+    preamble: Sequence[str]  # the protocol and each departure
+    report: Report
+    command: str | None  # makes the runs that are missing
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    return "" if value is None else f"{value:.{digits}f}"

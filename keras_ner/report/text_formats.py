@@ -1,0 +1,59 @@
+"""Sections as Markdown, LaTeX and CSV."""
+
+import re
+from collections.abc import Sequence
+
+from pylatexenc.latexencode import unicode_to_latex
+
+from keras_ner.report.parts import Entry, Section, Table
+
+MISSING = "To make the missing runs:"
+
+
+def markdown(sections: Sequence[Section]) -> str:
+    blocks = []
+    for section in sections:
+        blocks += map(_markdown_text, section.preamble)
+        for table in section.report.tables:
+            rule = ["---", *["---:"] * (len(table.header) - 1)]
+            rows = ([_markdown_text(text) for text in row] for row in (table.header, rule, *table.rows))
+            grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+            blocks += [f"**{_markdown_text(table.title)}**", grid, *map(_markdown_text, table.notes)]
+        if section.command:
+            blocks += [MISSING, f"    {section.command}"]
+    return "\n\n".join(blocks) + "\n"
+
+
+def latex(sections: Sequence[Section]) -> str:
+    tables = (_latex_table(table, section) for section in sections for table in section.report.tables)
+    return "\n".join([r"% Needs \usepackage{booktabs} and \usepackage{adjustbox}.", *tables]) + "\n"
+
+
+def csv(sections: Sequence[Section]) -> str:
+    import pandas as pd
+
+    lines = [
+        (section.profile, *entry) for section in sections for table in section.report.tables for entry in table.entries
+    ]
+    frame = pd.DataFrame(lines, columns=["profile", *Entry._fields])
+    return frame.to_csv(index=False, float_format="%.6g", lineterminator="\n")
+
+
+def _markdown_text(text: str) -> str:
+    return re.sub(r"([\\`*_<>|$&]|\](?=\())", r"\\\1", text)
+
+
+def _latex_table(table: Table, section: Section) -> str:
+    header, *rows = (" & ".join(map(unicode_to_latex, row)) + r" \\" for row in (table.header, *table.rows))
+    return "\n".join(
+        [
+            r"\begin{table}[htbp]",
+            rf"\caption{{{unicode_to_latex(table.title)}}}",
+            r"\centering\begin{adjustbox}{max width=\linewidth}",
+            rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
+            *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+            r"\end{tabular}\end{adjustbox}\par\smallskip",
+            rf"{{\raggedright\footnotesize {unicode_to_latex(' '.join([*section.preamble, *table.notes]))}\par}}",
+            r"\end{table}",
+        ]
+    )

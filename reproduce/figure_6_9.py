@@ -1,0 +1,23 @@
+"""Figure 6.9: the spread of F1 without and with features, in the total scenario."""
+
+from keras_ner.cli.reproduce import main
+from keras_ner.corpus.scenario import TOTAL
+from keras_ner.experiments.study import Study
+from keras_ner.report.boxplots import f1_boxplots
+from keras_ner.report.parts import Report
+from keras_ner.report.score_tables import f1_spread
+from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
+
+MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
+
+
+def build(study: Study) -> Report:
+    cells = study.runs(MODELS, scenarios=(TOTAL,))
+    return Report(
+        f1_spread(cells, "Figure 6.9", "the spread of F1 in the total scenario"),
+        f1_boxplots(cells, "Figure 6.9: F1 without and with linguistic features"),
+    )
+
+
+if __name__ == "__main__":
+    main(build)

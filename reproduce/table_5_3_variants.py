@@ -1,0 +1,31 @@
+"""Does Silva's later code explain the gap to her Table 5.3? Two of its choices, tried on one cell."""
+
+from dataclasses import replace
+
+from keras_ner.cli.reproduce import main
+from keras_ner.experiments.study import Study
+from keras_ner.report.parts import Report
+from keras_ner.report.score_tables import mean_scores
+from keras_ner.report.significance_table import mann_whitney
+from keras_ner.settings import BERT_ML, BiLSTMConfig, Pooling
+
+THESIS = BiLSTMConfig(encoder=BERT_ML, pooling=Pooling.SUM_4, epochs=5)
+MODELS = {
+    ("sum of 4", "BERT-ML"): THESIS,
+    ("validation on windows", "BERT-ML"): replace(THESIS, validation_unit="windows"),
+    ("dropout on the input", "BERT-ML"): replace(THESIS, dropout=0.0, input_dropout=0.5),
+}
+
+
+def build(study: Study) -> Report:
+    cells = study.grid(MODELS, seeds=5)
+    thesis = [cell for cell in cells if cell.row == "sum of 4"]
+    pairs = {cell.row: (cell, base) for base in thesis for cell in cells if cell is not base}
+    return Report(
+        mean_scores(cells, "Table 5.3", "one cell, and two departures from its protocol"),
+        mann_whitney(pairs, None, "a departure raises F1"),
+    )
+
+
+if __name__ == "__main__":
+    main(build)

@@ -1,0 +1,25 @@
+"""Table 6.10: do linguistic features help the BiLSTM?"""
+
+from keras_ner.cli.reproduce import main
+from keras_ner.corpus.scenario import SELECTIVE, TOTAL
+from keras_ner.experiments.study import Study
+from keras_ner.report.boxplots import f1_boxplots
+from keras_ner.report.parts import Report
+from keras_ner.report.score_tables import mean_scores
+from keras_ner.report.significance_table import by_scenario, mann_whitney
+from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
+
+MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
+
+
+def build(study: Study) -> Report:
+    cells = study.runs(MODELS, scenarios=(TOTAL, SELECTIVE))
+    return Report(
+        mean_scores(cells, "Table 6.10", "the BiLSTM without and with linguistic features"),
+        mann_whitney(by_scenario(cells, "BiLSTM+features", "BiLSTM"), "Table 6.11", "features help"),
+        f1_boxplots(cells, "Table 6.10: F1 without and with linguistic features"),
+    )
+
+
+if __name__ == "__main__":
+    main(build)

@@ -1,0 +1,19 @@
+"""Table 6.11: is the gain from linguistic features significant?"""
+
+from keras_ner.cli.reproduce import main
+from keras_ner.corpus.scenario import SELECTIVE, TOTAL
+from keras_ner.experiments.study import Study
+from keras_ner.report.parts import Report
+from keras_ner.report.significance_table import by_scenario, mann_whitney
+from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
+
+MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
+
+
+def build(study: Study) -> Report:
+    cells = study.runs(MODELS, scenarios=(TOTAL, SELECTIVE))
+    return Report(mann_whitney(by_scenario(cells, "BiLSTM+features", "BiLSTM"), "Table 6.11", "features help"))
+
+
+if __name__ == "__main__":
+    main(build)
