@@ -17,8 +17,10 @@ def execute(runs: Sequence[Run], store: RunStore) -> None:
     store.folder.mkdir(parents=True, exist_ok=True)
     commit()
     for needs in (run.needs() for run in runs):
-        for source in (*needs.corpora, *([needs.encoder] if needs.encoder else [])):
-            source.fetch()
+        for file in needs.corpora:
+            file.fetch()
+        if needs.encoder:
+            needs.encoder.fetch()
 
     with bar("Runs", len(runs)) as shown:
         for number, run in enumerate(runs, start=1):

@@ -1,6 +1,5 @@
 """A Hugging Face folder's configuration and weights, loaded into a `BertEncoder`."""
 
-import pickle
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 
 from keras_ner.errors import KerasNerError
 from keras_ner.layers.bert_encoder import Architecture, BertEncoder
+from keras_ner.layers.pytorch_file import read_pytorch_file
 
 _BLOCK_LAYERS = {
     "attention.self.query": "query",
@@ -92,7 +92,7 @@ def _usual_name(name: str) -> str:
 def _stored_weights(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
     path = folder / "model.safetensors"
     if not path.exists():
-        yield from _pytorch_weights(folder / "pytorch_model.bin")
+        yield from read_pytorch_file(folder / "pytorch_model.bin").items()
         return
     try:
         with safe_open(path, framework="numpy") as file:
@@ -100,17 +100,3 @@ def _stored_weights(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
                 yield name, file.get_tensor(name)
     except SafetensorError as error:
         raise KerasNerError(f"{path} is damaged ({error}). Delete it and get it again.") from error
-
-
-def _pytorch_weights(path: Path) -> Iterator[tuple[str, np.ndarray]]:
-    try:
-        import torch
-    except ImportError as error:
-        raise KerasNerError(f'Reading {path} needs PyTorch: pip install -e ".[torch]"') from error
-    try:
-        # `weights_only` rebuilds tensors and refuses everything else, so the file cannot run code.
-        weights = torch.load(path, map_location="cpu", weights_only=True)
-    except (pickle.UnpicklingError, RuntimeError, EOFError, OSError) as error:
-        raise KerasNerError(f"{path} is damaged, or holds more than tensors.") from error
-    for name, tensor in weights.items():
-        yield name, tensor.detach().float().numpy()

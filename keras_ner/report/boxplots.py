@@ -25,7 +25,7 @@ def _draw(cells: Sequence[Cell], figure: Any) -> None:
     )
     models = runs["Model"].unique()
     colours = dict(zip(models, sns.color_palette("colorblind", len(models)), strict=True))
-    mean = {"marker": "D", "markerfacecolor": "white", "markeredgecolor": "black", "markersize": 7}
+    mean: dict[str, Any] = {"marker": "D", "markerfacecolor": "white", "markeredgecolor": "black", "markersize": 7}
     scenarios = runs.groupby("Scenario", sort=False)
     for axes, (scenario, rows) in zip(figure.subplots(1, len(scenarios), squeeze=False)[0], scenarios, strict=True):
         data = {"data": rows, "x": "Model", "y": "F1 on MiniHAREM (%)", "ax": axes}

@@ -16,7 +16,8 @@ _QUANTILES = {"Minimum": 0, "Quartile 1": 0.25, "Median": 0.5, "Quartile 3": 0.7
 def mean_scores(cells: Sequence[Cell], source: str, title: str) -> Table:
     """Each cell's mean over its runs, beside the numbers of the thesis's table `source`."""
     hers = published(source)
-    rows, entries = [], []
+    rows = []
+    entries: list[Entry] = []
     metrics = list(dict.fromkeys(metric for cell in cells for metric in cell.columns.values()))
     for cell in cells:
         by_metric = {

@@ -11,7 +11,7 @@ MISSING = "To make the missing runs:"
 
 
 def markdown(sections: Sequence[Section]) -> str:
-    blocks = []
+    blocks: list[str] = []
     for section in sections:
         blocks += map(_markdown_text, section.preamble)
         for table in section.report.tables:

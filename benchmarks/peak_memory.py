@@ -1,0 +1,26 @@
+"""The peak resident memory of one run at the thesis's size, with all features, from an empty cache.
+
+Multilingual BERT stands in for BERTimbau, which is smaller. Two epochs stand in for fifty.
+"""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from timing import keep
+
+from keras_ner.corpus.catalogue import data_folder
+from keras_ner.settings import BERT_ML
+
+SCRIPT = Path(__file__).resolve().parents[1] / "reproduce" / "table_6_10.py"
+OPTIONS = ["--train", "--only", "BiLSTM+features total", "--encoder", BERT_ML, "--epochs", "2", "--seeds", "1"]
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = {"KERAS_NER_DATA": str(data_folder()), "KERAS_NER_CACHE": f"{scratch}/cache"}
+        subprocess.run([sys.executable, SCRIPT, *OPTIONS, "--results", scratch], env=os.environ | folders, check=True)
+    unit = 1 if sys.platform == "darwin" else 1024
+    keep(__file__, {"peak GB": round(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit / 1e9, 2)})

@@ -1,0 +1,10 @@
+# From the project's folder: conda env create -f environment.yml
+name: keras-ner
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - -e .

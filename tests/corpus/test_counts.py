@@ -1,0 +1,53 @@
+"""The real corpora, against counts made independently of this code."""
+
+from collections import Counter
+
+import pytest
+
+from keras_ner.corpus import catalogue
+from keras_ner.corpus.harem_xml import read_harem_xml
+from keras_ner.corpus.macmorpho import read_macmorpho
+from keras_ner.corpus.scenario import SELECTIVE, TOTAL
+from keras_ner.corpus.tags import tags_of
+from keras_ner.corpus.token_table import read_token_table
+
+
+def labels(documents):
+    return Counter(entity.label for document in documents for entity in document.entities)
+
+
+@pytest.mark.parametrize(
+    ("file", "read", "counts", "stray"),
+    [
+        (catalogue.FIRST_HAREM, read_token_table, (129, 95_678, 4_980), 2),
+        (catalogue.MINI_HAREM, read_token_table, (128, 64_701, 3_624), 0),
+        (catalogue.FIRST_HAREM_XML, read_harem_xml, (129, 95_735, 4_999), 2),
+        (catalogue.MINI_HAREM_XML, read_harem_xml, (128, 64_739, 3_632), 0),
+    ],
+)
+def test_documents_tokens_and_entities(fetch, file, read, counts, stray):
+    documents = read(fetch(file))
+    tokens = sum(len(document.tokens) for document in documents)
+    assert (len(documents), tokens, labels(TOTAL.restrict(documents)).total()) == counts
+    assert labels(documents)["OBJ"] == stray
+
+
+def test_mini_harem_has_the_support_of_tables_6_2_to_6_5_and_b_2(fetch):
+    documents = read_token_table(fetch(catalogue.MINI_HAREM))
+    selective = {"PES": 830, "LOC": 875, "ORG": 599, "TEM": 360, "VAL": 325}
+    assert labels(SELECTIVE.restrict(documents)) == selective
+    assert labels(documents) == selective | {"ABS": 203, "OBR": 191, "COI": 170, "ACO": 57, "OUT": 14}
+    assert sum(tag != "O" for document in documents for tag in tags_of(document)) == 7_563
+
+
+def test_the_windows_apostrophe_in_mini_harem_is_read_as_one(fetch):
+    text = "".join(document.text for document in read_harem_xml(fetch(catalogue.MINI_HAREM_XML)))
+    assert "\u2019" in text
+    assert "\x92" not in text
+
+
+@pytest.mark.parametrize(("part", "tokens"), [("train", 728_497), ("dev", 38_881), ("test", 178_373)])
+def test_macmorpho(fetch, part, tokens):
+    tags = Counter(tag for sentence in read_macmorpho(fetch(catalogue.MACMORPHO), part) for tag in sentence.pos)
+    assert tags.total() == tokens
+    assert len(tags) == 26 or (part != "train" and len(tags) < 26)

@@ -1,0 +1,57 @@
+import pytest
+
+from keras_ner.corpus.harem_xml import read_harem_xml
+from keras_ner.errors import KerasNerError
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(body, prologue=""):
+        xml = f'{prologue}<colHAREM><DOC DOCID="a">{body}</DOC></colHAREM>'
+        (tmp_path / "harem.xml").write_bytes(xml.encode("cp1252"))
+        (document,) = read_harem_xml(tmp_path / "harem.xml")
+        return document.words, [(document.text[start:end], label) for start, end, label in document.entities]
+
+    return read
+
+
+def test_the_first_of_two_categories_is_taken(read):
+    assert read('amigos dos <EM CATEG="PESSOA|ORGANIZACAO">Bombeiros</EM>.') == (
+        ["amigos", "dos", "Bombeiros", "."],
+        [("Bombeiros", "PES")],
+    )
+
+
+def test_the_first_alternative_is_taken(read):
+    whole = '<EM CATEG="ABSTRACCAO">Ditadura de João Franco</EM>'
+    parts = '<EM CATEG="ABSTRACCAO">Ditadura</EM> de <EM CATEG="PESSOA">João Franco</EM>'
+    words = ["a", "Ditadura", "de", "João", "Franco"]
+    assert read(f"a <ALT>{whole}|{parts}</ALT>") == (words, [("Ditadura de João Franco", "ABS")])
+    assert read(f"a <ALT>{parts}|{whole}</ALT>") == (words, [("Ditadura", "ABS"), ("João Franco", "PES")])
+
+
+def test_an_alternative_without_entities_is_passed_over(read):
+    assert read('<ALT>Rio acima|<EM CATEG="LOCAL">Rio</EM> acima</ALT>') == (["Rio", "acima"], [("Rio", "LOC")])
+
+
+def test_omitted_text_and_paragraphs_read_like_any_other(read):
+    body = '<P>olá</P><P><OMITIDO>em <EM CATEG="LOCAL"> Faro </EM></OMITIDO></P>'
+    assert read(body) == (["olá", "em", "Faro"], [("Faro", "LOC")])
+
+
+def test_an_entity_inside_a_word_splits_it(read):
+    assert read('por<EM CATEG="PESSOA">Zulmira</EM>') == (["por", "Zulmira"], [("Zulmira", "PES")])
+
+
+@pytest.mark.parametrize(
+    ("body", "prologue", "message"),
+    [
+        ("<EM>aberta", "", "mismatched tag: line 1"),
+        ("&a;", '<!DOCTYPE colHAREM [<!ENTITY a "aaaa">]>', "declares XML entities"),
+        ("<P>" * 2000 + "</P>" * 2000, "", "nested more than 50"),
+    ],
+    ids=["unclosed", "entities", "nesting"],
+)
+def test_bad_xml_is_refused(read, body, prologue, message):
+    with pytest.raises(KerasNerError, match=message):
+        read(body, prologue)

@@ -1,0 +1,76 @@
+import csv
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from keras_ner.corpus.tags import tags_of
+from keras_ner.corpus.token_table import read_token_table
+from keras_ner.errors import KerasNerError
+
+CLEAN = "Doc #\tWord\tTag\nDoc1\tConceição\tB-PES\nDoc1\tchegou\tO\nDoc2\tSão\tB-LOC\nDoc2\tLuís\tI-LOC\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8"):
+        (tmp_path / "table.csv").write_bytes(text.encode(encoding))
+        return read_token_table(tmp_path / "table.csv")
+
+    return read
+
+
+def test_rows_become_documents_with_character_spans(read):
+    assert [(d.id, d.text, d.entities) for d in read(CLEAN)] == [
+        ("Doc1", "Conceição chegou", ((0, 9, "PES"),)),
+        ("Doc2", "São Luís", ((0, 8, "LOC"),)),
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace("\t", ";"),
+        CLEAN.replace("\t", ", "),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\n\t\t\n\n"),
+        CLEAN.rstrip(),
+        "Primeiro Harem, anotação\n\n" + CLEAN,
+        CLEAN.replace("Doc #\tWord\tTag", "DOCUMENTO\tToken\tetiqueta"),
+        CLEAN.replace("Doc1\tchegou", "\tchegou"),
+    ],
+)
+def test_a_file_as_spreadsheets_save_it_reads_like_the_clean_one(read, text, encoding):
+    assert read(text, encoding) == read(CLEAN)
+
+
+WORDS = st.sampled_from(["NA", "null", "007", '"', ",", ";", "#", "=1+1", "Word", "avó"])
+
+
+@given(st.lists(WORDS, min_size=1), st.sampled_from("\t,;"))
+def test_words_that_table_readers_eat_come_back_unchanged(tmp_path_factory, words, separator):
+    path = tmp_path_factory.getbasetemp() / "words.csv"
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=separator).writerows([("Doc #", "Word", "Tag"), *(("1", w, "O") for w in words)])
+    assert read_token_table(path)[0].words == words
+
+
+def test_a_pos_column_is_kept(read):
+    (document,) = read("doc,word,pos,tag\n1,Zulmira,NPROP,B-PES\n1,chegou,V,O\n")
+    assert (document.pos, tags_of(document)) == (("NPROP", "V"), ["B-PES", "O"])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no header"),
+        ("Doc #\tWord\tTag\n", "no tokens"),
+        (CLEAN.replace("B-LOC", "LOC"), "line 4: 'LOC' is not a tag"),
+        (CLEAN.replace("chegou", '"'), "line 3: the tag column is empty"),
+        (CLEAN + "Doc1\ttarde\tO\n", "line 6: document 'Doc1' goes on after another"),
+    ],
+)
+def test_a_broken_file_is_refused_with_its_line_and_cause(read, text, message):
+    with pytest.raises(KerasNerError, match=message):
+        read(text)

@@ -1,0 +1,51 @@
+from itertools import combinations
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from keras_ner.evaluation.significance import compare
+
+
+def wins(first, second):
+    return sum((a > b) + (a == b) / 2 for a in first for b in second)
+
+
+def test_table_6_11_total_is_one_sided():
+    """Ten rounds against ten, with one tie and U = 2."""
+    test = compare([8.5, 11, 12, 13, 14, 15, 16, 17, 18, 18], range(1, 11))
+    assert test.u == 2
+    assert test.p_one_sided == pytest.approx(0.000164, abs=5e-7)
+
+
+def test_table_6_11_selective_is_not_significant_two_sided():
+    test = compare([1.5, 2.5, 4.5, 7, 11, 12, 13, 14, 15, 16], range(1, 11))
+    assert test.u == 26.5
+    assert test.p_one_sided == pytest.approx(0.040991, abs=1e-6)  # the thesis cuts the digits off
+    assert test.p_two_sided == pytest.approx(0.082, abs=5e-4)
+    assert not test.significant
+
+
+@settings(max_examples=30)
+@given(st.lists(st.integers(0, 99), min_size=4, max_size=10, unique=True))
+def test_the_two_sided_p_of_small_samples_equals_brute_force(scores):
+    first, second = scores[: len(scores) // 2], scores[len(scores) // 2 :]
+    pairs = len(first) * len(second)
+    distances = [abs(wins(part, set(scores) - set(part)) - pairs / 2) for part in combinations(scores, len(first))]
+    observed = abs(wins(first, second) - pairs / 2)
+    test = compare(first, second)
+    assert test.p_two_sided == pytest.approx(sum(distance >= observed for distance in distances) / len(distances))
+    assert test.effect_size == pytest.approx((wins(first, second) - wins(second, first)) / pairs)
+    assert test.p_two_sided >= test.smallest_p - 1e-12
+
+
+def test_the_interval_is_welchs():
+    """Both variances are 2.5, so the standard error is 1, with 8 degrees of freedom: t = 2.306."""
+    test = compare([4, 5, 6, 7, 8], [1, 2, 3, 4, 5])
+    assert test.difference == 3
+    assert test.interval == pytest.approx((3 - 2.306, 3 + 2.306), abs=1e-3)
+
+
+def test_identical_samples_give_numbers_not_nan():
+    test = compare([0, 0], [0, 0])
+    assert (test.p_one_sided, test.p_two_sided, test.effect_size, test.interval) == (0.5, 1, 0, (0, 0))

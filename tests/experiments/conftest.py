@@ -1,0 +1,21 @@
+import pytest
+
+from keras_ner.evaluation.scores import Counts
+from keras_ner.experiments import store as store_module
+from keras_ner.experiments.bilstm_run import BiLSTMRun
+from keras_ner.experiments.run import Outcome
+from keras_ner.experiments.store import RunStore
+
+
+@pytest.fixture
+def store(tmp_path):
+    return RunStore(tmp_path / "results")
+
+
+@pytest.fixture
+def invent(store, monkeypatch):
+    """Stores a run with a chosen F1, without training or a corpus."""
+    monkeypatch.setattr(store_module, "hardware", dict)
+    monkeypatch.setattr(store_module, "versions", dict)
+    monkeypatch.setattr(BiLSTMRun, "score", lambda run, predictions: {"PES": Counts(predictions["hits"], 1000, 1000)})
+    return lambda run, f1=70: store.save(run, Outcome({"hits": round(10 * f1)}), seconds=1)

@@ -1,0 +1,73 @@
+"""The whole training path, on a few documents and a tiny encoder."""
+
+import gzip
+import json
+import signal
+import subprocess
+import time
+
+import pytest
+
+pytestmark = pytest.mark.usefixtures("corpora")
+
+ONE_RUN = ("--train", "--profile", "smoke", "--only", "BiLSTM+features total", "--seeds", "1", "--epochs", "25")
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    """Empty at first, and shared, as scripts share their runs."""
+    return tmp_path_factory.mktemp("results")
+
+
+def test_every_script_trains_and_says_that_it_is_no_result(script, run_script, results, table):
+    status, printed = run_script(script, "--train", "--profile", "smoke", "--results", results)
+    assert status == 0
+    assert "NO RESULT" in printed
+    assert table(results, script)["measured"].notna().all()
+    assert "no runs" in run_script(script, "--results", results)[1]  # smoke is never shown unasked
+
+
+def only_run(results):
+    """(losses by epoch, predictions)"""
+    (folder,) = (results / "runs").iterdir()
+    history = json.loads((folder / "run.json").read_text())["history"]
+    return [epoch["loss"] for epoch in history], gzip.decompress((folder / "predictions.json.gz").read_bytes())
+
+
+@pytest.fixture(scope="module")
+def uninterrupted(command, tmp_path_factory):
+    results = tmp_path_factory.mktemp("uninterrupted")
+    done = subprocess.run(command("table_6_10", *ONE_RUN, "--results", results), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return results, done.stderr
+
+
+def test_training_prints_no_log_noise(uninterrupted):
+    lines = uninterrupted[1].splitlines()
+    assert [line for line in lines if not line.startswith(("Run 1 of 1", "  micro F1", "Wrote "))] == []
+
+
+def test_a_record_holds_no_local_path(uninterrupted, root):
+    (record,) = uninterrupted[0].glob("runs/*/run.json")
+    assert '"/' not in record.read_text()
+    assert str(root) not in record.read_text()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill"])
+def test_a_stopped_command_goes_on_and_ends_the_same(command, uninterrupted, tmp_path, empty_cache, stop):
+    line = command("table_6_10", *ONE_RUN, "--results", tmp_path / "results")
+
+    def with_ctrl_c():  # a shell that starts tests in the background switches it off
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=with_ctrl_c) as process:
+        while process.poll() is None and not list(empty_cache.glob("checkpoints/*/????????.npz")):
+            time.sleep(0.01)
+        process.send_signal(stop)
+        assert "Traceback" not in process.communicate()[1]
+    assert not list(tmp_path.glob("results/runs/*"))
+
+    resumed = subprocess.run(line, capture_output=True, text=True)
+    assert "Going on after epoch" in resumed.stderr
+    assert only_run(tmp_path / "results") == only_run(uninterrupted[0])
+    assert not list(empty_cache.glob("checkpoints/*/????????.npz"))

@@ -1,0 +1,86 @@
+"""The scripts on the runs that the project ships."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture
+def results(root, tmp_path):
+    shutil.copytree(root / "results/runs", tmp_path / "runs")
+    return tmp_path
+
+
+def test_the_committed_tables_are_what_the_stored_runs_give(script, run_script, root, results):
+    assert run_script(script, "--results", results)[0] == 0
+    for suffix in ("csv", "md", "tex"):
+        name = f"tables/{script}.{suffix}"
+        made = (results / name).read_text("utf-8").replace(f" --results {results}", "")
+        assert made == (root / "results" / name).read_text("utf-8")
+
+
+def test_the_stored_predictions_give_the_stored_scores(script, run_script, results, corpora):
+    status, printed = run_script(script, "--results", results, "--rescore")
+    assert status == 0
+    assert "All give their stored scores" in printed
+    assert "predictions: 0." not in printed
+
+
+def test_table_6_10_needs_no_network_corpus_or_tensorflow(command, results, monkeypatch):
+    monkeypatch.setenv("KERAS_NER_DATA", str(results / "absent"))
+    guard = """
+import runpy, sys
+def forbid(event, arguments):
+    assert not event.startswith(("socket.connect", "socket.getaddrinfo")), event
+    assert event != "import" or arguments[0] not in ("tensorflow", "keras", "transformers", "torch"), arguments[0]
+sys.addaudithook(forbid)
+sys.argv = sys.argv[1:]
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+    line = [sys.executable, "-c", guard, *command("table_6_10", "--results", results)[1:]]
+    done = subprocess.run(line, capture_output=True, text=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    assert "73.87" in done.stdout
+    assert (results / "figures/table_6_10.png").stat().st_size > 10_000
+
+
+def test_the_stored_results_meet_their_targets(root, table):
+    results = root / "results"
+    assert set(table(results, "table_6_10")["runs"]) == {5}
+    assert table(results, "table_b_2").at[("POS tagger", "Accuracy"), "measured"] >= 96.5
+    assert table(results, "table_b_2").at[("EN", "F1"), "measured"] == pytest.approx(88.01, abs=1.5)
+    assert table(results, "table_5_3").at[("sum of 4", "BERT-ML"), "measured"] == pytest.approx(66.81, abs=2)
+
+
+def test_a_cell_without_runs_says_so_and_gives_the_command(run_script, tmp_path, table):
+    status, printed = run_script("table_6_10", "--results", tmp_path)
+    assert status == 0
+    assert "no runs" in printed
+    assert "python reproduce/table_6_10.py --train --profile thesis" in printed
+    assert table(tmp_path, "table_6_10")["measured"].isna().all()
+
+
+def test_a_dry_run_gives_the_cost_and_writes_nothing(run_script, tmp_path):
+    status, printed = run_script("table_6_10", "--dry-run", "--results", tmp_path)
+    assert status == 0
+    assert "Runs to train: 40" in printed
+    assert "Downloads:" in printed
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--only", "nothing"], "The rows are: BiLSTM total;"),
+        (["--word-lists", "absent.toml"], "Cannot read absent.toml"),
+        (["--seeds", "0"], "--seeds"),
+        (["--profile", "fast"], "--profile"),
+    ],
+)
+def test_a_bad_option_ends_with_one_message(run_script, tmp_path, options, message):
+    status, printed = run_script("table_6_10", "--results", tmp_path, *options)
+    assert status in (1, 2)
+    assert message in printed
+    assert not list(tmp_path.iterdir())
