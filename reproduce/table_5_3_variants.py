@@ -13,7 +13,7 @@ THESIS = BiLSTMConfig(encoder=BERT_ML, pooling=Pooling.SUM_4, epochs=5)
 MODELS = {
     ("sum of 4", "BERT-ML"): THESIS,
     ("validation on windows", "BERT-ML"): replace(THESIS, validation_unit="windows"),
-    ("dropout on the input", "BERT-ML"): replace(THESIS, dropout=0.0, input_dropout=0.5),
+    ("dropout moved to the input", "BERT-ML"): replace(THESIS, dropout=0.0, input_dropout=0.5),
 }
 
 

@@ -11,7 +11,7 @@ from keras_ner.evaluation.scores import Counts, count_entities
 from keras_ner.experiments.feature_runs import pos_training
 from keras_ner.experiments.harem import Harem, as_predictions
 from keras_ner.experiments.run import Needs, Outcome, Predictions, Run
-from keras_ner.features import spotter
+from keras_ner.features import VERSION, spotter
 from keras_ner.features.extractor import FeatureExtractor, needs_pos
 from keras_ner.features.lexical import read_word_lists
 from keras_ner.settings import TINY_ENCODER, BiLSTMConfig, Feature
@@ -37,10 +37,12 @@ class BiLSTMRun(Run):
             **_plain(self.settings),
             "encoder": str(resolve_encoder(self.settings.encoder)),
         }
+        if features:
+            config["features_version"] = VERSION
         if needs_pos(features):
             config["pos_tagger"] = self.harem.pos_tagger().identity
         if Feature.LEXICAL in features:
-            config["spotter"] = spotter.PARAMETERS
+            config["spotter"] = spotter.IDENTITY
             config["word_lists"] = fingerprint(list(read_word_lists(self.settings.word_lists).items()))
         return config
 

@@ -10,7 +10,7 @@ from keras_ner.corpus.tags import OUTSIDE, with_tags
 from keras_ner.evaluation.scores import Counts, count_tokens
 from keras_ner.experiments.harem import Harem, as_predictions
 from keras_ner.experiments.run import Needs, Outcome, Predictions, Run
-from keras_ner.features.spotter import PARAMETERS, binary_tags
+from keras_ner.features.spotter import IDENTITY, binary_tags
 
 POS_SUBSTITUTE = "POS tags come from our CRF trained on Mac-Morpho, not from nlpnet"
 
@@ -58,7 +58,7 @@ class SpotterRun(Run):
     @property
     def config(self) -> dict[str, Any]:
         pos_tagger = self.harem.pos_tagger().identity
-        return {"model": self.model, **self.harem.config, **PARAMETERS, "pos_tagger": pos_tagger}
+        return {"model": self.model, **self.harem.config, **IDENTITY, "pos_tagger": pos_tagger}
 
     def needs(self) -> Needs:
         corpora = (FIRST_HAREM, MINI_HAREM, MACMORPHO)

@@ -7,11 +7,13 @@ from typing import Any
 from keras_ner.cache import CacheEntry, fingerprint
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.tags import OUTSIDE, tags_of
+from keras_ner.features import VERSION
 from keras_ner.features.crfsuite import Attributes, Example, cached_tagger
 from keras_ner.features.pos import PosTagger
 
 ENTITY = "EN"
-PARAMETERS = {"c1": 0.1, "c2": 0.1, "max_iterations": 100}
+_PARAMETERS = {"c1": 0.1, "c2": 0.1, "max_iterations": 100}
+IDENTITY = {**_PARAMETERS, "features_version": VERSION}
 # Our copy of the thesis shows only the first two; the others are our reading of Table B.1.
 _SPECIAL_SYMBOLS = frozenset("&$%ºª°")
 
@@ -32,8 +34,8 @@ class EntitySpotter:
     @cached_property
     def _model(self) -> Any:
         corpus = [(document.words, document.pos, binary_tags(document)) for document in self._documents]
-        entry = CacheEntry("spotter", fingerprint([corpus, self._pos_tagger.identity, PARAMETERS]), ".crfsuite")
-        return cached_tagger(entry, self._examples, PARAMETERS, "Training the entity spotter")
+        entry = CacheEntry("spotter", fingerprint([corpus, self._pos_tagger.identity, IDENTITY]), ".crfsuite")
+        return cached_tagger(entry, self._examples, _PARAMETERS, "Training the entity spotter")
 
     def _examples(self) -> Iterator[Example]:
         for document in self._documents:

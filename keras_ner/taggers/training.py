@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +11,7 @@ import keras
 import numpy as np
 
 from keras_ner.cache import CacheEntry
-from keras_ner.progress import bar, console
+from keras_ner.progress import bar, console, duration
 
 Window = TypeVar("Window")
 Epoch = dict[str, float]  # what was measured in one epoch
@@ -40,20 +41,25 @@ def train(
             started = time.perf_counter()
             # The order depends on the seed and the epoch alone, not on what ran before.
             order = np.random.default_rng([seed, epoch]).permutation(len(windows))
-            model.reset_metrics()
+            totals: defaultdict[str, float] = defaultdict(float)
             for batch in batches([windows[index] for index in order], batch_size):
-                running_means = model.train_on_batch(*load_batch(batch), return_dict=True)
+                for name, mean in model.train_on_batch(*load_batch(batch), return_dict=True).items():
+                    totals[name] += float(mean) * len(batch)
                 shown.advance()
-            measured = {**running_means, **validate(), "seconds": time.perf_counter() - started}
+            means = {name: total / len(windows) for name, total in totals.items()}
+            measured = {**means, **validate(), "seconds": time.perf_counter() - started}
             history.append({name: round(float(value), 6) for name, value in measured.items()})
             if checkpoint:
                 checkpoint.replace(lambda path: _save(model, history, path))
+            if not console.is_terminal:  # a log file shows no bars
+                left = duration(measured["seconds"] * (epochs - epoch - 1))
+                console.print(f"  epoch {epoch + 1} of {epochs}: loss {means['loss']:.4f}, {left} left")
     return history
 
 
 def _state(model: keras.Model) -> list[keras.Variable]:
     """The weights, dropout's random generators, and the optimiser's step and moments."""
-    # A model's metrics add variables of their own at the first step, and are reset each epoch.
+    # A model's metrics add variables of their own at the first step, and carry nothing over.
     return [*(variable for layer in model.layers for variable in layer.variables), *model.optimizer.variables]
 
 

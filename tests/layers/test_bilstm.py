@@ -93,3 +93,24 @@ def test_a_model_with_a_mask_is_saved_and_loaded(tmp_path):
     padded = keras.saving.load_model(tmp_path / "model.keras").predict_on_batch(np.array([[5, 2, 0, 0]]))
     np.testing.assert_allclose(padded[:, :2], model.predict_on_batch(np.array([[5, 2]])), atol=1e-6)
     assert not padded[:, 2:].any()
+
+
+def test_a_traced_training_step_on_parts_moves_every_weight_as_stock_keras_does(monkeypatch):
+    random = np.random.default_rng(0)
+    batch = [random.normal(size=(3, 6, 5)).astype("float32"), random.integers(4, size=(3, 6))]
+    targets = random.normal(size=(3, 6, 8))
+
+    def change_of_weights():
+        keras.utils.set_random_seed(0)
+        vectors, features = keras.Input((6, 5)), keras.Input((6,), dtype="int32")
+        model = keras.Model([vectors, features], BiLSTM(4)([vectors, keras.layers.Embedding(4, 2)(features)]))
+        model.compile(keras.optimizers.SGD(1.0), "mean_squared_error")
+        before = model.get_weights()
+        model.train_on_batch(batch, targets)
+        return [new - old for new, old in zip(model.get_weights(), before, strict=True)]
+
+    fast = change_of_weights()
+    monkeypatch.setattr(bilstm, "has_gpu", lambda: True)
+    for ours, stock in zip(fast, change_of_weights(), strict=True):
+        assert ours.any()
+        np.testing.assert_allclose(ours, stock, atol=1e-6)
