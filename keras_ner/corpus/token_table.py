@@ -55,7 +55,7 @@ def _rows(path: Path) -> Iterator[_Row]:
             values = {role: cells[at] if at < len(cells) else "" for role, at in columns.items()}
             # Spreadsheets often name a document on its first row alone.
             values["document"] = values["document"] or current
-            row = _checked(values)
+            row = _checked(values, line)
             if row.document != current and row.document in seen:
                 raise ValueError(f"document {row.document!r} goes on after another one")
         except (csv.Error, ValueError) as error:
@@ -65,10 +65,11 @@ def _rows(path: Path) -> Iterator[_Row]:
         yield row
 
 
-def _checked(values: dict[str, str]) -> _Row:
+def _checked(values: dict[str, str], line: str) -> _Row:
     for role, value in values.items():
         if not value:
-            raise ValueError(f"the {role} column is empty (is there an unclosed quote?)")
+            hint = ", perhaps because a quote is left open" if line.count('"') % 2 else ""
+            raise ValueError(f"the {role} column is empty{hint}")
     tag = values["tag"][0].upper() + values["tag"][1:]
     if not is_tag(tag):
         raise ValueError(f"{values['tag']!r} is not a tag like O, B-PES or I-PES")

@@ -1,7 +1,8 @@
 """The runs behind one line of a table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from keras_ner.corpus.scenario import TOTAL, Scenario
 from keras_ner.evaluation.scores import Scores, micro
 from keras_ner.experiments.record import Record
 from keras_ner.experiments.run import Run
@@ -14,11 +15,12 @@ class Cell:
     """One configuration over its seeds."""
 
     model: str
-    scenario: str
     row: str
-    columns: dict[str, str]  # each column's name, and the metric that it shows
-    runs: tuple[Run, ...]  # those that the profile calls for; none if the cell is beyond it
-    records: tuple[Record, ...]  # of the runs that have been made
+    scenario: Scenario = TOTAL
+    # Each column's name, and the metric that it shows.
+    columns: dict[str, str] = field(default_factory=lambda: {metric: metric for metric in METRICS})
+    runs: tuple[Run, ...] = ()  # those that the profile calls for; none if the cell is beyond it
+    records: tuple[Record, ...] = ()  # of the runs that have been made
     protocol: tuple[str, ...] = ()  # the encoder, epochs and seeds, in words
     departures: tuple[str, ...] = ()  # what makes the protocol another than the published one
     substitutes: tuple[str, ...] = ()  # what stands in for parts that nobody can get

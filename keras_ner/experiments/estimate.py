@@ -12,7 +12,7 @@ _ENCODER_SIZES = {BERT_ML: "about 720 MB", BERT_PT: "about 440 MB"}
 
 def estimate(runs: Sequence[Run]) -> str:
     if not runs:
-        return "Nothing to train: every run is stored."
+        return "Nothing to train: this profile calls for no run that is not stored."
     needs = [run.needs() for run in runs]
     seconds = sum(need.seconds for need in needs)
     lines = [f"Runs to train: {len(runs)}, in about {duration(seconds)} on two fast CPU cores."]

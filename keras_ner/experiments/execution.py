@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from keras_ner.evaluation.scores import micro
 from keras_ner.experiments.record import commit
@@ -26,11 +27,19 @@ def execute(runs: Sequence[Run], store: RunStore) -> None:
         for number, run in enumerate(runs, start=1):
             console.print(f"Run {number} of {len(runs)}: {run.description}")
             run.checkpoint.folder.mkdir(parents=True, exist_ok=True)
-            # A second command that needs the same run waits here, and then finds it done.
-            with FileLock(run.checkpoint.folder / "running"):
+            with _alone(FileLock(run.checkpoint.folder / "running")):
                 if not store.load(run):
                     _make(run, store)
             shown.advance()
+
+
+def _alone(lock: FileLock) -> AbstractContextManager[object]:
+    """A second command that needs the same run waits for the first."""
+    try:
+        return lock.acquire(blocking=False)
+    except Timeout:
+        console.print("  waiting for another command that is making this run")
+        return lock.acquire()
 
 
 def _make(run: Run, store: RunStore) -> None:

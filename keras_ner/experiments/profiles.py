@@ -22,29 +22,23 @@ class Profile:
     def is_result(self) -> bool:
         return self.documents is None
 
-    @property
-    def label(self) -> str:
-        return f"{self.name}-modified" if self.overrides and self.is_result else self.name
-
     def seeds(self, published: int) -> int:
         return self.overrides.get("seeds") or min(published, self.most_seeds or published)
 
-    def adapt(self, config: BiLSTMConfig, varied: Collection[str]) -> BiLSTMConfig | None:
-        """The thesis's `config` on this budget, or None if it is beyond it.
+    def covers(self, config: BiLSTMConfig, varied: Collection[str]) -> bool:
+        """Where a table compares encoders, a profile with an encoder of its own makes that one's cells alone."""
+        own = self.settings.get("encoder", config.encoder)
+        return "encoder" not in varied or own in (config.encoder, TINY_ENCODER)
 
-        The settings that a table compares, `varied`, stay as they are.
-        """
+    def adapt(self, config: BiLSTMConfig, varied: Collection[str]) -> BiLSTMConfig:
+        """The thesis's `config` on this budget. What the table compares, `varied`, stays, except in a smoke check."""
         if clash := sorted(set(varied) & set(self.overrides)):
             raise KerasNerError(f"This table compares values of {clash[0]}: choose among them with --only.")
-        changes = {"epochs": min(config.epochs, self.most_epochs or config.epochs), **self.settings}
-        if "encoder" in varied and self.is_result and changes.get("encoder", config.encoder) != config.encoder:
-            return None
-        kept = set(varied) if self.is_result else set(varied) - {"encoder", "epochs"}
-        changes = {name: value for name, value in changes.items() if name not in kept}
-        changes |= {name: value for name, value in self.overrides.items() if name != "seeds"}
-        if Feature.LEXICAL not in config.features:
-            changes.pop("word_lists", None)
-        return replace(config, **changes)
+        budget = {"epochs": min(config.epochs, self.most_epochs or config.epochs), **self.settings}
+        changes = {name: value for name, value in budget.items() if name not in varied or not self.is_result}
+        not_settings = {"seeds"} if Feature.LEXICAL in config.features else {"seeds", "word_lists"}
+        overrides = {name: value for name, value in self.overrides.items() if name not in not_settings}
+        return replace(config, **changes | overrides)
 
 
 THESIS = Profile(name="thesis")

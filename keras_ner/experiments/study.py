@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 
 from keras_ner.corpus.scenario import TOTAL, Scenario
 from keras_ner.experiments.bilstm_run import BiLSTMRun
-from keras_ner.experiments.cell import METRICS, Cell
+from keras_ner.experiments.cell import Cell
 from keras_ner.experiments.feature_runs import POS_SUBSTITUTE, PosRun, SpotterRun
 from keras_ner.experiments.harem import Harem
 from keras_ner.experiments.profiles import Profile, counted, departures, describe
@@ -13,8 +13,6 @@ from keras_ner.experiments.run import Run
 from keras_ner.experiments.store import RunStore
 from keras_ner.features.extractor import needs_pos
 from keras_ner.settings import BiLSTMConfig, Feature
-
-_ALL_METRICS = {metric: metric for metric in METRICS}
 
 
 class Study:
@@ -31,7 +29,7 @@ class Study:
         """A row for each model in each scenario, with a column for each metric."""
         varied = _varied(models.values())
         return self._chosen(
-            self._cell(model, f"{model} {scenario.name}", _ALL_METRICS, config, varied, scenario, seeds)
+            self._plan(Cell(model=model, row=f"{model} {scenario.name}", scenario=scenario), config, varied, seeds)
             for model, config in models.items()
             for scenario in scenarios
         )
@@ -40,16 +38,25 @@ class Study:
         """An F1 in the total scenario for each (row, column)."""
         varied = _varied(models.values())
         return self._chosen(
-            self._cell(f"{row}, {column}", str(row), {column: "F1"}, config, varied, TOTAL, seeds)
+            self._plan(Cell(model=row, row=row, columns={column: "F1"}), config, varied, seeds)
             for (row, column), config in models.items()
         )
 
     def spotter(self) -> list[Cell]:
-        symbols = "the set of special symbols is our reading of Table B.1"
-        return self._single("CRF", SpotterRun(self._harem(TOTAL)), (POS_SUBSTITUTE, symbols))
+        substitutes = (POS_SUBSTITUTE, "the set of special symbols is our reading of Table B.1")
+        run = SpotterRun(self._harem(TOTAL))
+        return self._chosen([Cell(model="CRF", row="CRF", runs=(run,), substitutes=substitutes)])
 
     def pos_tagger(self) -> list[Cell]:
-        return self._single("POS tagger", PosRun(self._harem(TOTAL)), ())
+        """With one tag per token, accuracy is the micro F1."""
+        run = PosRun(self._harem(TOTAL))
+        return self._chosen([Cell(model="POS tagger", row="POS tagger", columns={"Accuracy": "F1"}, runs=(run,))])
+
+    @property
+    def label(self) -> str:
+        """The profile's name, marked where the user's options change a result."""
+        modified = self.profile.overrides and self.profile.is_result and any(cell.protocol for cell in self.cells)
+        return f"{self.profile.name}-modified" if modified else self.profile.name
 
     @property
     def planned(self) -> list[Run]:
@@ -62,33 +69,20 @@ class Study:
     def _harem(self, scenario: Scenario) -> Harem:
         return Harem(scenario, self.profile.documents)
 
-    def _cell(
-        self,
-        model: str,
-        row: str,
-        columns: dict[str, str],
-        published: BiLSTMConfig,
-        varied: Collection[str],
-        scenario: Scenario,
-        rounds: int,
-    ) -> Cell:
-        empty = Cell(model=model, scenario=scenario.name, row=row, columns=columns, runs=(), records=())
-        if not (config := self.profile.adapt(published, varied)):
-            return empty
-        seeds = self.profile.seeds(rounds)
+    def _plan(self, cell: Cell, published: BiLSTMConfig, varied: Collection[str], rounds: int) -> Cell:
+        """The cell with the runs that stand, in this profile, for `rounds` rounds of the `published` settings."""
+        if not self.profile.covers(published, varied):
+            return cell
+        config, seeds = self.profile.adapt(published, varied), self.profile.seeds(rounds)
         other_seeds = [f"{counted(seeds, 'seed')} (thesis: {rounds})"] if seeds != rounds else []
         described = (describe(config, name) for name in ("encoder", "pooling", "epochs") if name not in varied)
         return replace(
-            empty,
-            runs=tuple(BiLSTMRun(config, self._harem(scenario), seed) for seed in range(seeds)),
+            cell,
+            runs=tuple(BiLSTMRun(config, self._harem(cell.scenario), seed) for seed in range(seeds)),
             protocol=(*described, counted(seeds, "seed")),
             departures=(*departures(published, config), *other_seeds),
             substitutes=_substitutes(config),
         )
-
-    def _single(self, name: str, run: Run, substitutes: tuple[str, ...]) -> list[Cell]:
-        cell = Cell(model=name, scenario=TOTAL.name, row=name, columns=_ALL_METRICS, runs=(run,), records=())
-        return self._chosen([replace(cell, substitutes=substitutes)])
 
     def _chosen(self, cells: Iterable[Cell]) -> list[Cell]:
         """The cells and columns that `--only` selects, with their stored records."""

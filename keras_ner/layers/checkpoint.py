@@ -99,4 +99,4 @@ def _stored_weights(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
             for name in file.offset_keys():
                 yield name, file.get_tensor(name)
     except SafetensorError as error:
-        raise KerasNerError(f"{path} is damaged ({error}). Delete it and get it again.") from error
+        raise KerasNerError(f"{path} is damaged ({error}). Delete {path.resolve()} and get it again.") from error

@@ -20,7 +20,7 @@ def _draw(cells: Sequence[Cell], figure: Any) -> None:
     from matplotlib.lines import Line2D
 
     runs = pd.DataFrame(
-        [(cell.scenario, cell.model, f1) for cell in cells for f1 in cell.values()],
+        [(cell.scenario.name, cell.model, f1) for cell in cells for f1 in cell.values()],
         columns=["Scenario", "Model", "F1 on MiniHAREM (%)"],
     )
     models = runs["Model"].unique()

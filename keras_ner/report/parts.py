@@ -46,7 +46,7 @@ class Section:
     profile: str
     preamble: Sequence[str]  # the protocol and each departure
     report: Report
-    command: str | None  # makes the runs that are missing
+    commands: Sequence[str] = ()  # each makes runs that are missing
 
 
 def number(value: float | None, digits: int = 2) -> str:

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from keras_ner.experiments.cell import Cell
+from keras_ner.report.parts import Entry
 
 TOLERANCE = 2.0  # points of F1, either way
 
@@ -26,13 +27,16 @@ def withheld(*cells: Cell) -> str | None:
     return None if all(cell.complete for cell in cells) else "incomplete"
 
 
-def verdict(cell: Cell, measured: float | None, hers: float | None) -> str:
+def qualified(finding: str, *cells: Cell) -> str:
+    return f"{finding} with substitutes" if any(cell.departures or cell.substitutes for cell in cells) else finding
+
+
+def verdict(cell: Cell, f1: Entry | None) -> str:
     if reason := withheld(cell):
         return reason
-    if measured is None or hers is None:
-        return ""
     if cell.departures:
         return "other protocol"
-    if abs(measured - hers) <= TOLERANCE:
-        return "reproduced"
-    return "higher" if measured > hers else "lower"
+    if f1 is None or f1.measured is None or f1.published is None:
+        return ""
+    gap = f1.measured - f1.published
+    return qualified("reproduced" if abs(gap) <= TOLERANCE else "higher" if gap > 0 else "lower", cell)

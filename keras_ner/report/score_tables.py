@@ -24,10 +24,9 @@ def mean_scores(cells: Sequence[Cell], source: str, title: str) -> Table:
             metric: _entry(cell.row, column, cell.values(metric), hers) for column, metric in cell.columns.items()
         }
         entries += by_metric.values()
-        last = entries[-1]
         pairs = (text for metric in metrics for text in _pair(by_metric.get(metric)))
-        runs = str(last.runs) if cell.complete or not cell.runs else f"{last.runs} of {len(cell.runs)}"
-        rows.append([cell.name, *pairs, runs, verdict(cell, last.measured, last.published)])
+        runs = str(len(cell.records)) + (f" of {len(cell.runs)}" if len(cell.records) < len(cell.runs) else "")
+        rows.append([cell.name, *pairs, runs, verdict(cell, by_metric.get("F1"))])
     note = "CoNLL micro scores on MiniHAREM, in percent: mean ± standard deviation over the runs."
     return Table(f"{source}: {title}", ["", *_headings(metrics), "Runs", "Verdict"], rows, entries, [note])
 
@@ -43,18 +42,17 @@ def token_scores(cells: Sequence[Cell], source: str, title: str) -> Table | None
     tokens = {tag: count.gold for tag, count in counts.items()} | {"mean": sum(c.gold for c in counts.values())}
     rows, entries = [], []
     for tag in hers:
-        row = [_entry(tag, m, [percent(scores[tag], m)] if tag in scores else [], hers) for m in cell.columns]
+        row = {m: _entry(tag, m, [percent(scores[tag], m)] if tag in scores else [], hers) for m in cell.columns}
         support = _entry(tag, "Tokens", [tokens[tag]] if tag in scores else [], hers)
-        entries += [*row, support]
-        pairs = [text for entry in row for text in _pair(entry)]
-        rows.append([tag, *pairs, *_pair(support, 0), verdict(cell, row[-1].measured, row[-1].published)])
+        entries += [*row.values(), support]
+        pairs = [text for entry in row.values() for text in _pair(entry)]
+        rows.append([tag, *pairs, *_pair(support, 0), verdict(cell, row.get("F1"))])
     header = ["", *_headings([*cell.columns, "Tokens"]), "Verdict"]
     note = "Counted per token on MiniHAREM, in percent. The last row is the macro average."
     return Table(f"{source}: {title}", header, rows, entries, [note])
 
 
 def accuracy(cells: Sequence[Cell], source: str, title: str) -> Table:
-    """With one tag per token, accuracy is the micro F1."""
     entries = [_entry(cell.row, "Accuracy", cell.values(), published(source)) for cell in cells]
     rows = [[entry.row, number(entry.measured) or "no runs", number(entry.published)] for entry in entries]
     return Table(f"{source}: {title}", ["", "Accuracy", "nlpnet, as Silva quotes it"], rows, entries)

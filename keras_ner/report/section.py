@@ -15,11 +15,9 @@ def preamble(study: Study) -> list[str]:
         for text in _distinct(text for cell in cells for text in cell.protocol)
         if not any(departure.startswith(text) for departure in departures)
     ]
-    lines = [f"Profile {profile.label}{' (incomplete)' if study.missing else ''}."]
+    lines = [f"Profile {study.label}{' (incomplete)' if study.missing else ''}."]
     if not profile.is_result:
-        lines = [
-            f"Profile {profile.label}: NO RESULT, only a check on {profile.documents} documents that the code runs."
-        ]
+        lines = [f"Profile {study.label}: NO RESULT, only a check on {profile.documents} documents that the code runs."]
     substitutes = _distinct(text for cell in cells for text in cell.substitutes)
     for heading, texts in (
         ("As in the thesis", protocol),

@@ -5,21 +5,21 @@ from collections.abc import Mapping, Sequence
 from keras_ner.evaluation.significance import ALPHA, Comparison, compare
 from keras_ner.experiments.cell import Cell
 from keras_ner.report.parts import Entry, Table, number
-from keras_ner.report.published import published, withheld
+from keras_ner.report.published import published, qualified, withheld
 
 Pairs = Mapping[str, tuple[Cell, Cell]]
 
 _NOTE = (
     "The difference of the mean F1 has Welch's interval, which covers the choice of seed and not that of the "
     "test set. The effect size is the rank-biserial correlation. The one-sided p is the thesis's form, half of "
-    f"the normal approximation's. The claim is judged by the two-sided p at {ALPHA}."
+    f"the normal approximation's, on whichever side the data fall. The claim is judged by the two-sided p at {ALPHA}."
 )
 
 
 def by_scenario(cells: Sequence[Cell], first: str, second: str) -> Pairs:
     """The two models' cells, in each scenario that has both."""
     return {
-        one.scenario: (one, other)
+        one.scenario.name: (one, other)
         for one in cells
         for other in cells
         if (one.model, other.model) == (first, second) and one.scenario == other.scenario
@@ -41,7 +41,7 @@ def mann_whitney(pairs: Pairs, source: str | None, claim: str) -> Table:
                 f"{test.difference:+.2f} [{test.interval[0]:+.2f}, {test.interval[1]:+.2f}]" if test else "",
                 number(ours["effect size"]),
                 number(ours["U"], 1),
-                number(ours["p one-sided"], 6),
+                number(ours["p one-sided"], 6) + (" against" if test and test.effect_size < 0 else ""),
                 *([number(stated.get("p one-sided"), 6)] if source else []),
                 number(ours["p two-sided"], 6),
                 withheld(first, second) or _finding(test, first, second),
@@ -80,4 +80,4 @@ def _finding(test: Comparison | None, *cells: Cell) -> str:
     if test is None or test.smallest_p >= ALPHA:
         return "too few seeds to tell"
     finding = "holds" if test.significant and test.effect_size > 0 else "does not hold"
-    return finding + (" with substitutes" if any(cell.departures or cell.substitutes for cell in cells) else "")
+    return qualified(finding, *cells)

@@ -19,8 +19,8 @@ def markdown(sections: Sequence[Section]) -> str:
             rows = ([_markdown_text(text) for text in row] for row in (table.header, rule, *table.rows))
             grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
             blocks += [f"**{_markdown_text(table.title)}**", grid, *map(_markdown_text, table.notes)]
-        if section.command:
-            blocks += [MISSING, f"    {section.command}"]
+        if section.commands:
+            blocks += [MISSING, "\n".join(f"    {command}" for command in section.commands)]
     return "\n\n".join(blocks) + "\n"
 
 

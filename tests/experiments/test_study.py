@@ -130,6 +130,6 @@ def test_a_claim_holds_only_if_the_gain_is_significant(study, invent, gain, seed
 
 
 def test_text_that_looks_like_markup_stays_text(study):
-    sections = [Section("cpu", ["<b>50% & R$_1|"], Report(mean_scores(study(CPU).cells, "Table 6.10", "")), None)]
+    sections = [Section("cpu", ["<b>50% & R$_1|"], Report(mean_scores(study(CPU).cells, "Table 6.10", "")))]
     assert r"\<b\>50% \& R\$\_1\|" in markdown(sections)
     assert r"50\% \& R\$\_1" in latex(sections)

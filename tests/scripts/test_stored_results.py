@@ -1,5 +1,6 @@
 """The scripts on the runs that the project ships."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -28,7 +29,7 @@ def test_the_stored_predictions_give_the_stored_scores(script, run_script, resul
     assert "predictions: 0." not in printed
 
 
-def test_table_6_10_needs_no_network_corpus_or_tensorflow(command, results, monkeypatch):
+def test_table_6_10_needs_no_network_corpus_or_tensorflow(command, results, monkeypatch, root, table):
     monkeypatch.setenv("KERAS_NER_DATA", str(results / "absent"))
     guard = """
 import runpy, sys
@@ -42,7 +43,7 @@ runpy.run_path(sys.argv[0], run_name="__main__")
     line = [sys.executable, "-c", guard, *command("table_6_10", "--results", results)[1:]]
     done = subprocess.run(line, capture_output=True, text=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
-    assert "73.87" in done.stdout
+    assert f"{table(root / 'results', 'table_6_10').at[('BiLSTM total', 'F1'), 'measured']:.2f} ±" in done.stdout
     assert (results / "figures/table_6_10.png").stat().st_size > 10_000
 
 
@@ -59,7 +60,26 @@ def test_a_cell_without_runs_says_so_and_gives_the_command(run_script, tmp_path,
     assert status == 0
     assert "no runs" in printed
     assert "python reproduce/table_6_10.py --train --profile thesis" in printed
+    assert "python reproduce/table_6_10.py --train --profile cpu" in printed
     assert table(tmp_path, "table_6_10")["measured"].isna().all()
+
+
+def test_another_view_leaves_the_shipped_tables_alone(root, results):
+    checkout = results / "checkout"
+    shutil.copytree(root / "reproduce", checkout / "reproduce")
+    shutil.copytree(results / "runs", checkout / "results/runs")
+    subprocess.run([sys.executable, checkout / "reproduce/table_6_7.py", "--only", "total"], check=True)
+    assert "selective" not in (checkout / "results/selection/tables/table_6_7.csv").read_text()
+    assert "selective" in (checkout / "results/tables/table_6_7.csv").read_text()
+
+
+def test_a_narrow_terminal_breaks_no_name_or_number(run_script, results, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", "80")
+    printed = run_script("table_6_10", "--results", results)[1]
+    assert printed.count("BiLSTM+features selective") == 2
+    assert len(re.findall(r"\d\d\.\d\d ± \d\.\d\d", printed)) == 12
 
 
 def test_a_dry_run_gives_the_cost_and_writes_nothing(run_script, tmp_path):
@@ -75,6 +95,7 @@ def test_a_dry_run_gives_the_cost_and_writes_nothing(run_script, tmp_path):
     [
         (["--only", "nothing"], "The rows are: BiLSTM total;"),
         (["--word-lists", "absent.toml"], "Cannot read absent.toml"),
+        (["--rescore"], "no runs to score again"),
         (["--seeds", "0"], "--seeds"),
         (["--profile", "fast"], "--profile"),
     ],

@@ -1,0 +1,108 @@
+"""What a script in `reproduce/` does with its options: train what is missing, then report."""
+
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from keras_ner.encoding.source import EncoderUnavailableError
+from keras_ner.errors import KerasNerError
+from keras_ner.experiments.estimate import estimate
+from keras_ner.experiments.execution import execute
+from keras_ner.experiments.profiles import CPU, SMOKE, THESIS, Profile
+from keras_ner.experiments.store import RunStore
+from keras_ner.experiments.study import Study
+from keras_ner.progress import console
+from keras_ner.report import output
+from keras_ner.report.parts import Report, Section
+from keras_ner.report.section import preamble, worth_showing
+
+Build = Callable[[Study], Report]
+
+
+@dataclass(frozen=True)
+class Script:
+    build: Build
+    path: Path
+    results: Path | None  # None for the project's own folder
+    only: Sequence[str]
+    overrides: dict[str, Any]
+
+    def train(self, profile: Profile, *, dry_run: bool) -> None:
+        study, _ = self._study(profile)
+        missing = study.missing
+        print(f"Profile {study.label}. {estimate(missing)}", flush=True)
+        if dry_run or not missing:
+            return
+        try:
+            execute(missing, RunStore(self._folder(profile)))
+        except EncoderUnavailableError as error:
+            other = replace(self, overrides={k: v for k, v in self.overrides.items() if k != "encoder"})
+            raise KerasNerError(
+                f"{error} Check the name and the network, give a copy with --encoder FOLDER, "
+                f"or use multilingual BERT:\n  {other._command(CPU)}"
+            ) from error
+
+    def report(self, profile: Profile | None, *, rescore: bool) -> None:
+        """Show one profile, or else the most faithful that is stored."""
+        folder = self._folder(profile)
+        reports = self._reports(profile)
+        if rescore:
+            if not (checked := RunStore(folder).rescore(run for study in reports for run in study.planned)):
+                raise KerasNerError(f"{folder} holds no runs to score again.")
+            console.print(f"Runs scored again from their predictions: {checked}. All give their stored scores.")
+        sections = self._sections(reports)
+        output.show(sections)
+        if not self.results and profile != SMOKE and (profile or self.only or self.overrides):
+            # The project's own tables always hold the whole result; a part of it goes beside them.
+            whole = replace(self, only=(), overrides={})
+            self._write(whole._sections(whole._reports(None)), folder)
+            folder /= "selection"
+        self._write(sections, folder)
+
+    def _reports(self, profile: Profile | None) -> dict[Study, Report]:
+        reports = dict(map(self._study, [profile] if profile else [THESIS, CPU]))
+        return {study: reports[study] for study in worth_showing(list(reports))}
+
+    def _sections(self, reports: dict[Study, Report]) -> list[Section]:
+        return [Section(study.label, preamble(study), reports[study], self._remedies(study)) for study in reports]
+
+    def _write(self, sections: Sequence[Section], folder: Path) -> None:
+        for path in output.write(sections, folder, self.path.stem):
+            console.print(f"Wrote {path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path}")
+
+    def _study(self, profile: Profile) -> tuple[Study, Report]:
+        study = Study(replace(profile, overrides=self.overrides), RunStore(self._folder(profile)), self.only)
+        report = self.build(study)
+        if not study.cells:
+            raise KerasNerError(f"--only selects nothing. The rows are: {'; '.join(study.offered)}.")
+        if not report.tables:
+            raise KerasNerError("--only leaves out one of the two models that this table compares.")
+        return study, report
+
+    def _folder(self, profile: Profile | None) -> Path:
+        """A smoke check stays out of the way of the real runs."""
+        shipped = self.path.parents[1] / "results"
+        return self.results or (shipped / SMOKE.name if profile == SMOKE else shipped)
+
+    def _remedies(self, study: Study) -> list[str]:
+        """The commands that fill the study's empty cells."""
+        if all(cell.complete for cell in study.cells):
+            return []
+        if study.missing and study.profile.name != THESIS.name:
+            return [self._command(study.profile)]
+        commands = [f"{self._command(THESIS)}  # as published"]
+        if (cheaper := self._study(CPU)[0].missing) and cheaper != study.missing:
+            commands.append(f"{self._command(CPU)}  # what two cores can do, on multilingual BERT")
+        return commands
+
+    def _command(self, profile: Profile) -> str:
+        options = [
+            ("profile", profile.name),
+            *([("results", self.results)] if self.results else []),
+            *(("only", pattern) for pattern in self.only),
+            *self.overrides.items(),
+        ]
+        words = (word for name, value in options for word in (f"--{name.replace('_', '-')}", str(value)))
+        return shlex.join(["python", f"reproduce/{self.path.name}", "--train", *words])
