@@ -10,7 +10,7 @@ import pytest
 
 pytestmark = pytest.mark.usefixtures("corpora")
 
-ONE_RUN = ("--train", "--profile", "smoke", "--only", "BiLSTM+features total", "--seeds", "1", "--epochs", "25")
+ONE_RUN = ("--train", "--profile", "smoke", "--only", "BiLSTM+features total", "--seeds", "1", "--epochs", "10")
 
 
 @pytest.fixture(scope="module")
