@@ -1,6 +1,6 @@
 """The peak resident memory of one run at the thesis's size, with all features, from an empty cache.
 
-Multilingual BERT stands in for BERTimbau, which is smaller. Two epochs stand in for fifty.
+Multilingual BERT stands in for BERTimbau, which is smaller. One epoch stands in for fifty.
 """
 
 import os
@@ -16,7 +16,7 @@ from keras_ner.corpus.catalogue import data_folder
 from keras_ner.settings import BERT_ML
 
 SCRIPT = Path(__file__).resolve().parents[1] / "reproduce" / "table_6_10.py"
-OPTIONS = ["--train", "--only", "BiLSTM+features total", "--encoder", BERT_ML, "--epochs", "2", "--seeds", "1"]
+OPTIONS = ["--train", "--only", "BiLSTM+features total", "--encoder", BERT_ML, "--epochs", "1", "--seeds", "1"]
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:

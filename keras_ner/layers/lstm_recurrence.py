@@ -27,22 +27,27 @@ def lstm_recurrence(projected: Tensor, recurrent_kernel: Tensor, mask: Tensor, *
         mask: booleans, (steps, batch, 1). The state passes a false step unchanged.
         reverse: whether to read from the last step to the first.
     """
+    # TensorFlow never frees a graph that holds a custom gradient. In a graph of its own, which
+    # takes a copy of the kernel, it cannot keep a finished model's weights alive.
+    return _traced(_recurrence, xla=False)(projected, ops.copy(recurrent_kernel), mask, reverse)
 
+
+def _recurrence(projected: Tensor, kernel: Tensor, mask: Tensor, reverse: bool) -> Tensor:
     @ops.custom_gradient
     def recurrence(projected: Tensor, kernel: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensors]]:
         # Otherwise TensorFlow still prepares to differentiate the loop itself.
         projected, kernel = ops.stop_gradient(projected), ops.stop_gradient(kernel)
-        hidden, *trace = _compiled(_forward)(projected, kernel, mask, reverse)
+        hidden, *trace = _traced(_forward, xla=True)(projected, kernel, mask, reverse)
 
         def gradient(d_hidden: Tensor) -> Tensors:
-            d_gates = _compiled(_backward)(d_hidden, kernel, mask, trace, reverse)
+            d_gates = _traced(_backward, xla=True)(d_hidden, kernel, mask, trace, reverse)
             units = kernel.shape[0]
             states = ops.reshape(_previous(hidden, reverse), (-1, units))
             return d_gates, ops.matmul(ops.transpose(states), ops.reshape(d_gates, (-1, 4 * units)))
 
         return hidden, gradient
 
-    return recurrence(projected, ops.copy(recurrent_kernel))  # a tensor: a custom gradient takes no variables
+    return recurrence(projected, kernel)
 
 
 def _forward(projected: Tensor, kernel: Tensor, mask: Tensor, reverse: bool) -> Tensors:
@@ -95,10 +100,10 @@ def _previous(states: Tensor, reverse: bool) -> Tensor:
 
 
 @cache
-def _compiled(loop: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    """XLA for the loops alone: it fuses their small operations, but oneDNN multiplies large matrices faster."""
+def _traced(function: Callable[..., Tensor], *, xla: bool) -> Callable[..., Tensor]:
+    """XLA is for the loops alone: it fuses their small operations, but oneDNN multiplies large matrices faster."""
     if keras.backend.backend() != "tensorflow":
-        return loop
+        return function
     import tensorflow as tf
 
-    return tf.function(loop, jit_compile=True, autograph=False)
+    return tf.function(function, jit_compile=xla, autograph=False)

@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import keras_ner.layers  # noqa: F401  # isort: skip
 import keras
 import numpy as np
@@ -114,3 +117,17 @@ def test_a_traced_training_step_on_parts_moves_every_weight_as_stock_keras_does(
     for ours, stock in zip(fast, change_of_weights(), strict=True):
         assert ours.any()
         np.testing.assert_allclose(ours, stock, atol=1e-6)
+
+
+@pytest.mark.skipif(keras.backend.backend() != "tensorflow", reason="about TensorFlow's graphs")
+def test_a_finished_training_graph_is_freed():
+    """Or else a table's forty runs would keep forty models in memory."""
+    import tensorflow as tf
+
+    layer = BiLSTM(2)
+    layer.build((1, 3, 2))
+    step = tf.function(lambda inputs: tf.gradients(layer(inputs), inputs), autograph=False)
+    graph = weakref.ref(step.get_concrete_function(tf.ones((1, 3, 2))).graph)
+    del step
+    gc.collect()
+    assert graph() is None
