@@ -53,7 +53,7 @@ class BiLSTMRun(Run):
     @property
     def description(self) -> str:
         name = "BiLSTM+" + "+".join(self.settings.features) if self.settings.features else "BiLSTM"
-        return f"{name}, {self.settings.pooling}, {self.harem.scenario.name}, seed {self.seed}"
+        return f"{name}, {self.settings.pooling}, {self.harem.scenario.name} scenario, seed {self.seed}"
 
     def execute(self) -> Outcome:
         from keras_ner.taggers.bilstm import BiLSTMTagger

@@ -61,6 +61,8 @@ def describe(config: BiLSTMConfig, setting: str) -> str:
         source = resolve_encoder(value)
         known = {BERT_ML: "multilingual BERT", BERT_PT: "BERTimbau", TINY_ENCODER: "a tiny random encoder"}
         return next((words for name, words in known.items() if resolve_encoder(name) == source), str(source))
+    if setting == "pooling":
+        return f"{value} layers" if value.layers > 1 else f"the {value}"
     if setting in ("epochs", "units"):
         return counted(value, setting.removesuffix("s"))
     return f"{setting.replace('_', ' ')} {value}"
