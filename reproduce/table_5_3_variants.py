@@ -10,19 +10,18 @@ from keras_ner.report.significance_table import mann_whitney
 from keras_ner.settings import BERT_ML, BiLSTMConfig, Pooling
 
 THESIS = BiLSTMConfig(encoder=BERT_ML, pooling=Pooling.SUM_4, epochs=5)
-MODELS = {
-    ("sum of 4", "BERT-ML"): THESIS,
+VARIANTS = {
     ("validation on windows", "BERT-ML"): replace(THESIS, validation_unit="windows"),
     ("dropout moved to the input", "BERT-ML"): replace(THESIS, dropout=0.0, input_dropout=0.5),
 }
 
 
 def build(study: Study) -> Report:
-    cells = study.grid(MODELS, seeds=5)
-    thesis = [cell for cell in cells if cell.row == "sum of 4"]
-    pairs = {cell.row: (cell, base) for base in thesis for cell in cells if cell is not base}
+    thesis = study.grid({("sum of 4", "BERT-ML"): THESIS}, seeds=5)
+    variants = study.grid(VARIANTS, seeds=5, first=3)
+    pairs = {variant.row: (variant, cell) for cell in thesis for variant in variants}
     return Report(
-        mean_scores(cells, "Table 5.3", "one cell, and two departures from its protocol"),
+        mean_scores(thesis + variants, "Table 5.3", "one cell, and two departures from its protocol"),
         mann_whitney(pairs, None, "a departure raises F1"),
     )
 

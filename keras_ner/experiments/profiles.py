@@ -22,8 +22,8 @@ class Profile:
     def is_result(self) -> bool:
         return self.documents is None
 
-    def seeds(self, published: int) -> int:
-        return self.overrides.get("seeds") or min(published, self.most_seeds or published)
+    def seeds(self, wanted: int) -> int:
+        return self.overrides.get("seeds") or min(wanted, self.most_seeds or wanted)
 
     def covers(self, config: BiLSTMConfig, varied: Collection[str]) -> bool:
         """Where a table compares encoders, a profile with an encoder of its own makes that one's cells alone."""

@@ -34,11 +34,13 @@ class Study:
             for scenario in scenarios
         )
 
-    def grid(self, models: Mapping[tuple[str, str], BiLSTMConfig], *, seeds: int = 10) -> list[Cell]:
-        """An F1 in the total scenario for each (row, column)."""
+    def grid(
+        self, models: Mapping[tuple[str, str], BiLSTMConfig], *, seeds: int = 10, first: int | None = None
+    ) -> list[Cell]:
+        """An F1 in the total scenario for each (row, column). A trial takes only the `first` few seeds."""
         varied = _varied(models.values())
         return self._chosen(
-            self._plan(Cell(model=row, row=row, columns={column: "F1"}), config, varied, seeds)
+            self._plan(Cell(model=row, row=row, columns={column: "F1"}), config, varied, seeds, first)
             for (row, column), config in models.items()
         )
 
@@ -69,11 +71,13 @@ class Study:
     def _harem(self, scenario: Scenario) -> Harem:
         return Harem(scenario, self.profile.documents)
 
-    def _plan(self, cell: Cell, published: BiLSTMConfig, varied: Collection[str], rounds: int) -> Cell:
+    def _plan(
+        self, cell: Cell, published: BiLSTMConfig, varied: Collection[str], rounds: int, first: int | None = None
+    ) -> Cell:
         """The cell with the runs that stand, in this profile, for `rounds` rounds of the `published` settings."""
         if not self.profile.covers(published, varied):
             return cell
-        config, seeds = self.profile.adapt(published, varied), self.profile.seeds(rounds)
+        config, seeds = self.profile.adapt(published, varied), self.profile.seeds(first or rounds)
         other_seeds = [f"{counted(seeds, 'seed')} (thesis: {rounds})"] if seeds != rounds else []
         described = (describe(config, name) for name in ("encoder", "pooling", "epochs") if name not in varied)
         return replace(
