@@ -1,14 +1,19 @@
-"""The settings of every model, with all defaults in view."""
+"""The settings of every model, with all defaults in view.
+
+The defaults are the thesis's. A run is named after the settings that differ from them. So a
+default never changes, and the default of a new setting is the behaviour without it.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from keras_ner.errors import KerasNerError
 
 BERT_PT = "neuralmind/bert-base-portuguese-cased"
 BERT_ML = "google-bert/bert-base-multilingual-cased"
+XLM_R = "FacebookAI/xlm-roberta-base"
 TINY_ENCODER = "tiny-random"
 
 
@@ -43,22 +48,22 @@ ALL_FEATURES = tuple(Feature)
 
 @dataclass(frozen=True, kw_only=True)
 class BiLSTMConfig:
-    """Silva's BiLSTM on frozen BERT vectors. The defaults are the thesis's (section 5.4).
-
-    A run is named after the settings that differ from these defaults. So a default never
-    changes, and the default of a new setting is the behaviour without it.
-    """
+    """Silva's BiLSTM on frozen BERT vectors (section 5.4)."""
 
     encoder: str = BERT_PT  # a Hugging Face name, `name@revision`, or a folder
     pooling: Pooling = Pooling.CONCAT_4
     window: int = 128  # S, in pieces
     stride: int = 64  # P
+    wrap_windows: bool = False  # [CLS] and [SEP] around every window, not just around the document
+    spurious_labels: bool = True  # X, CLS, SEP and PAD as classes; if not, only first pieces count
     features: tuple[Feature, ...] = ()
     feature_size: int = 75
     word_lists: Path | None = None  # replaces the lexical feature's own lists
     units: int = 512  # each way
     dropout: float = 0.5
     input_dropout: float = 0.0
+    crf: bool = False  # it reads first pieces, so it turns `spurious_labels` off
+    legal_tags: bool = False  # never predict an I- that continues nothing
     learning_rate: float = 1e-3
     rate_decay: float = 1e-5
     batch_size: int = 32
@@ -67,12 +72,72 @@ class BiLSTMConfig:
     validation_unit: Literal["documents", "windows"] = "documents"
 
     def __post_init__(self) -> None:
-        # One order for any spelling of a subset, so that equal models share their runs.
-        chosen = {Feature(name) for name in self.features}
-        object.__setattr__(self, "features", tuple(f for f in Feature if f in chosen))
         object.__setattr__(self, "pooling", Pooling(self.pooling))
-        for name in ("window", "stride", "feature_size", "units", "batch_size", "epochs"):
-            if getattr(self, name) < 1:
-                raise KerasNerError(f"{name} must be at least 1, not {getattr(self, name)}.")
-        if self.stride > self.window:
-            raise KerasNerError(f"A stride of {self.stride} would skip pieces between windows of {self.window}.")
+        _settle(self, "units")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FineTuneConfig:
+    """Silva's fine-tuned BERT (section 5.4). Settings without a comment are as in `BiLSTMConfig`."""
+
+    encoder: str = BERT_PT
+    window: int = 512
+    stride: int = 128
+    wrap_windows: bool = False
+    moving_borders: bool = False  # training windows do not overlap, and are cut anew in each epoch
+    spurious_labels: bool = True
+    features: tuple[Feature, ...] = ()
+    feature_size: int = 75
+    word_lists: Path | None = None
+    crf: bool = False
+    legal_tags: bool = False
+    freeze_embeddings: bool = False  # the pieces' embeddings: half the weights of a multilingual encoder, or more
+    learning_rate: float = 1e-5
+    head_rate: float | None = None  # for all that is not the encoder; None is `learning_rate`
+    warm_up: float = 100  # steps, or below 1 a share of all steps; a linear decay to zero follows
+    weight_decay: float = 0.1
+    clip_norm: float | None = None  # of all gradients together
+    batch_size: int = 16
+    accumulation: int = 4  # a batch is computed in this many parts, to save memory
+    mixed_precision: bool = True  # train in 16 bits where the hardware has them
+    epochs: int = 50
+    validation_share: float = 0.1
+
+    def __post_init__(self) -> None:
+        _settle(self, "accumulation")
+
+
+Config = BiLSTMConfig | FineTuneConfig
+
+
+def _settle(config: Config, *own_counts: str) -> None:
+    """Check what both models have, and give it one spelling, so that equal models share their runs."""
+    chosen = {Feature(name) for name in config.features}
+    object.__setattr__(config, "features", tuple(f for f in Feature if f in chosen))
+    object.__setattr__(config, "spurious_labels", config.spurious_labels and not config.crf)
+    for name in ("window", "stride", "feature_size", "batch_size", "epochs", *own_counts):
+        if getattr(config, name) < 1:
+            raise KerasNerError(f"{name} must be at least 1, not {getattr(config, name)}.")
+    if config.stride > config.window - 2 * config.wrap_windows:
+        raise KerasNerError(f"A stride of {config.stride} would skip pieces between windows of {config.window}.")
+
+
+# Fine-tuning that takes minutes on two cores, where the thesis's takes a day.
+SHORT_FINE_TUNING: dict[str, Any] = {
+    "window": 128,
+    "stride": 96,  # 126 pieces between the special tokens, so 30 overlap when predicting
+    "wrap_windows": True,
+    "moving_borders": True,
+    "spurious_labels": False,
+    "freeze_embeddings": True,
+    "learning_rate": 5e-5,
+    "head_rate": 1e-3,
+    "warm_up": 0.1,
+    "weight_decay": 0.01,
+    "clip_norm": 1.0,
+    "batch_size": 8,
+    "accumulation": 1,
+    "epochs": 5,
+    "validation_share": 0.0,
+}
+BEST_RECIPE = FineTuneConfig(encoder=XLM_R, legal_tags=True, **SHORT_FINE_TUNING)

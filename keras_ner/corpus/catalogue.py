@@ -61,6 +61,7 @@ class CorpusFile:
 _RAW = "https://raw.githubusercontent.com"
 _SILVA = f"{_RAW}/andressa-vs/named-entity-recognition-pt/0719e652ce527070c4070aa6d21f096da2f5f98e/data"
 _HAREM = f"{_RAW}/eduardogc8/crf-harem/2f8a51cf8d3d611ff1d7a26ffe2162669f3ae3c3/data/harem/coleccoes"
+_SOUZA = f"{_RAW}/neuralmind-ai/portuguese-bert/f04abcd7608445002f8c96100b85e8000c4127ac/ner_evaluation/data"
 _NILC = f"{_RAW}/brenomatos/portuguese-pos-tagging/4d7f4ffa5e469bc2ad4aaedda4670044d590720d/data"
 
 # Silva's own conversion of HAREM: the gold standard of her tables.
@@ -90,6 +91,22 @@ MINI_HAREM_XML = CorpusFile(
     "7d787d8e2b0fd0250cda7ba472bbee4d4ee969fdd175747ee58c0ea625848e5b",
     522_235,
 )
+
+# MiniHAREM as converted by Souza, Nogueira and Lotufo, by scenario: the gold standard of the published best.
+SOUZA_MINI_HAREM = {
+    "total": CorpusFile(
+        "harem-souza/MiniHAREM-total.json",
+        _SOUZA,
+        "9a31f28df9664d7de4ceab6f2ec427ad1761463348083d35c7fa97cae87505db",
+        779_004,
+    ),
+    "selective": CorpusFile(
+        "harem-souza/MiniHAREM-selective.json",
+        _SOUZA,
+        "7a5d88cf1319ddae1940a02d3fde7dd5841863e05e616cfb2b574613407b7f37",
+        707_151,
+    ),
+}
 
 MACMORPHO = CorpusFile(
     "macmorpho/macmorpho-v3.tgz",

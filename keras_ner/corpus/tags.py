@@ -17,6 +17,11 @@ def tag_set(labels: Iterable[str]) -> list[str]:
     return [OUTSIDE, *(f"{prefix}-{label}" for label in sorted(set(labels)) for prefix in "BI")]
 
 
+def may_follow(previous: str, tag: str) -> bool:
+    """An `I-` only continues an entity of its own class. A text starts as if after an O."""
+    return not tag.startswith("I-") or previous in (tag, f"B-{tag[2:]}")
+
+
 def chunks(tags: Sequence[str]) -> list[Span]:
     """The entities of a tag sequence, with offsets in tokens.
 

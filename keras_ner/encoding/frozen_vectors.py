@@ -48,7 +48,9 @@ class FrozenVectors:
         return [found[pieces] for pieces in documents]
 
     def _entry(self, pieces: Pieces) -> CacheEntry:
-        key = fingerprint([str(self._source), self._windowing.size, self._windowing.stride, pieces.ids])
+        windowing = self._windowing
+        wrapped = ["wrapped"] if windowing.wrapped else []
+        key = fingerprint([str(self._source), windowing.size, windowing.stride, *wrapped, pieces.ids])
         return CacheEntry("vectors", key, ".npy")
 
     def _write(self, pieces: Pieces, path: Path) -> None:
@@ -74,8 +76,7 @@ def last_layers_model(folder: Path, window: int) -> Any:
     import keras
 
     encoder = load_encoder(folder)
-    if window > encoder.architecture.positions:
-        raise KerasNerError(f"This encoder reads {encoder.architecture.positions} pieces at most, not {window}.")
+    encoder.architecture.check_window(window)
     if encoder.architecture.depth < KEPT_LAYERS:
         raise KerasNerError(f"The poolings need an encoder of {KEPT_LAYERS} layers or more.")
     pieces, mask = keras.Input((window,), dtype="int32"), keras.Input((window,), dtype="bool")

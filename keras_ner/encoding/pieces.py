@@ -42,6 +42,7 @@ class PieceTokenizer:
         except (OSError, ValueError) as error:
             raise KerasNerError(f"Cannot load the tokenizer in {folder}: {error}") from error
         self.pad_id: int = self._tokenizer.pad_token_id
+        self._space = self._tokenizer.get_vocab().get("▁")
 
     def split(self, words: Sequence[str]) -> Pieces:
         tokenizer = self._tokenizer
@@ -49,7 +50,10 @@ class PieceTokenizer:
         options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
         pieces_by_word = tokenizer(list(words), **options)["input_ids"] if words else []
         ids, first = [tokenizer.cls_token_id], []
-        for pieces in pieces_by_word:
+        for word, pieces in zip(words, pieces_by_word, strict=True):
+            # SentencePiece makes a piece of the space before a word, but a comma follows no space.
+            if pieces[:1] == [self._space] and not word[:1].isalnum():
+                pieces = pieces[1:]
             first.append(len(ids))
             ids.extend(pieces or [tokenizer.unk_token_id])  # a soft hyphen, say, has no pieces
         return Pieces((*ids, tokenizer.sep_token_id), tuple(first))

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from keras_ner.cache import fingerprint, sha256
 from keras_ner.errors import KerasNerError
-from keras_ner.settings import BERT_ML, BERT_PT, TINY_ENCODER
+from keras_ner.settings import BERT_ML, BERT_PT, TINY_ENCODER, XLM_R
 
 # Pinned, so that run names resolve offline. BERTimbau's main branch has no safetensors; these do.
 _REVISIONS = {
     BERT_PT: "4a78cfbf83c9c97533dd6d6694ca4323029ff061",
     "neuralmind/bert-large-portuguese-cased": "e5d64c5ebca2741c7cedf952a24ebc2c34462e60",
     BERT_ML: "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
+    XLM_R: "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     TINY_ENCODER: "1",
 }
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
@@ -67,7 +68,7 @@ class EncoderSource:
                 raise _unavailable(self.name, error) from error
             if folder := self._downloaded():
                 return folder
-        raise KerasNerError(f"{self} is not a BERT checkpoint with a tokenizer and {' or '.join(_WEIGHTS)}.")
+        raise KerasNerError(f"{self} is not a checkpoint with a tokenizer and {' or '.join(_WEIGHTS)}.")
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -16,8 +17,15 @@ def centrality(position: int, length: int) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class Windowing:
+    """Cuts a document's `[CLS] pieces [SEP]`. If `wrapped`, every window gets those two ends around its own pieces."""
+
     size: int  # S
     stride: int  # P
+    wrapped: bool = False
+
+    @property
+    def _ends(self) -> int:
+        return 2 if self.wrapped else 0
 
     def starts(self, length: int) -> range:
         """Where each window begins. The last is the first one that reaches the end."""
@@ -25,15 +33,30 @@ class Windowing:
 
     def cut(self, sequence: Sequence[T], padding: T) -> list[list[T]]:
         """The windows of Table 5.9."""
-        windows = [list(sequence[start : start + self.size]) for start in self.starts(len(sequence))]
-        windows[-1] += [padding] * (self.size - len(windows[-1]))
-        return windows
+        room = self.size - self._ends
+        return [self._window(sequence, start, start + room, padding) for start in self.starts(len(sequence))]
+
+    def cut_at_random(self, sequence: Sequence[T], padding: T, random: np.random.Generator) -> list[list[T]]:
+        """Windows that do not overlap. Their number depends on the length alone.
+
+        The first and the last share the spare room, so the borders move from draw to draw. What does
+        not fit in one window gets an eighth of a window to spare, at least.
+        """
+        room, length = self.size - self._ends, len(sequence) - self._ends
+        if length <= room:
+            return [self._window(sequence, 0, length, padding)]
+        count = -(-(length + room // 8) // room)
+        spare = min(count * room - length, room - 1)
+        first = room - int(random.integers(max(count * room - length - room + 1, 0), spare + 1))
+        borders = [0, *range(first, first + (count - 1) * room, room), length]
+        return [self._window(sequence, start, end, padding) for start, end in pairwise(borders)]
 
     def join(self, windows: np.ndarray, length: int) -> np.ndarray:
         """Undo `cut`: (windows, size, ...) to (length, ...).
 
         Each position is taken from the window where it is most central, the earlier one on a tie.
-        A window's length is S, padding included, as equation 5.1 has it.
+        A window's length is S, padding included, as equation 5.1 has it. So the [CLS] and [SEP] that
+        wrap a window lose to the pieces at those places in its neighbours.
         """
         scores = np.array([centrality(position, self.size) for position in range(self.size)])
         best = np.zeros(length + self.size)
@@ -43,3 +66,10 @@ class Windowing:
             best[start + better] = scores[better]
             joined[start + better] = window[better]
         return joined[:length]
+
+    def _window(self, sequence: Sequence[T], start: int, end: int, padding: T) -> list[T]:
+        if self.wrapped:
+            window = [sequence[0], *sequence[start + 1 : min(end + 1, len(sequence) - 1)], sequence[-1]]
+        else:
+            window = list(sequence[start:end])
+        return window + [padding] * (self.size - len(window))

@@ -5,15 +5,18 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from keras_ner.corpus.catalogue import FIRST_HAREM, MINI_HAREM, CorpusFile
+from keras_ner.corpus.catalogue import FIRST_HAREM, MINI_HAREM, SOUZA_MINI_HAREM, CorpusFile
 from keras_ner.corpus.document import Document, Span
 from keras_ner.corpus.scenario import TOTAL, Scenario
+from keras_ner.corpus.souza_json import read_souza_json
 from keras_ner.corpus.token_table import read_token_table
 from keras_ner.experiments.run import Predictions
 from keras_ner.features import spotter
 from keras_ner.features.pos import PosTagger
 
 _SENTENCES_PER_DOCUMENT = 50  # how a sample of HAREM scales to one of Mac-Morpho
+# MiniHAREM's documents that share over 90% of their 8-grams with First HAREM.
+REPEATED = ("Doc66", "Doc85", "Doc125")
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,22 @@ class Harem:
     def test(self) -> list[Document]:
         return self.scenario.restrict(_read(MINI_HAREM)[: self.documents])
 
-    def predicted(self, predictions: Predictions) -> list[Document]:
-        """The test documents with stored predictions as their entities."""
+    def unseen_test(self) -> list[Document]:
+        return [document for document in self.test() if document.id not in REPEATED]
+
+    @property
+    def souza_file(self) -> CorpusFile:
+        return SOUZA_MINI_HAREM[self.scenario.name]
+
+    def souza_test(self) -> list[Document]:
+        """With Silva's names for the classes: the first three letters of HAREM's."""
         return [
-            replace(document, entities=tuple(Span(*span) for span in predictions[document.id]))
-            for document in self.test()
+            replace(document, entities=tuple(span._replace(label=span.label[:3]) for span in document.entities))
+            for document in read_souza_json(self.souza_file.fetch())[: self.documents]
         ]
+
+    def predicted(self, predictions: Predictions) -> list[Document]:
+        return with_predictions(self.test(), predictions)
 
     def pos_tagger(self) -> PosTagger:
         return PosTagger(self.documents and self.documents * _SENTENCES_PER_DOCUMENT)
@@ -58,6 +71,11 @@ class Harem:
 
 def as_predictions(documents: Iterable[Document]) -> Predictions:
     return {document.id: [list(span) for span in document.entities] for document in documents}
+
+
+def with_predictions(documents: Iterable[Document], predictions: Predictions) -> list[Document]:
+    """The documents with stored predictions as their entities."""
+    return [replace(item, entities=tuple(Span(*span) for span in predictions[item.id])) for item in documents]
 
 
 @cache

@@ -22,16 +22,19 @@ class Record(BaseModel):
     config: dict[str, Any]
     seed: int
     scores: dict[str, Counts]  # by class
+    further_scores: dict[str, dict[str, Counts]] = {}  # by gold standard, then by class
     history: list[dict[str, float]]  # by epoch
     seconds: float
     hardware: dict[str, Any]
+    precision: str | None = None  # Keras's policy in training
     versions: dict[str, str]
     commit: str | None
     predictions_sha256: str
 
     @model_validator(mode="after")
     def _counts_are_possible(self) -> Self:
-        for label, counts in self.scores.items():
+        every = (pair for scores in (self.scores, *self.further_scores.values()) for pair in scores.items())
+        for label, counts in every:
             if not 0 <= counts.correct <= min(counts.predicted, counts.gold):
                 raise ValueError(f"the counts of {label} are impossible")
         return self

@@ -16,6 +16,7 @@ Predictions = dict[str, Any]  # by document id; offsets and labels, never text
 class Outcome:
     predictions: Predictions
     history: list[dict[str, float]] = field(default_factory=list)
+    precision: str | None = None  # Keras's policy in training
 
 
 @dataclass(frozen=True)
@@ -66,3 +67,7 @@ class Run(ABC):
     @abstractmethod
     def score(self, predictions: Predictions) -> dict[str, Counts]:
         """Counts per class, against the corpus."""
+
+    def further_scores(self, predictions: Predictions) -> dict[str, dict[str, Counts]]:
+        """Such counts against other gold standards, by name."""
+        return {}

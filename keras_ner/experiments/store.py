@@ -54,7 +54,8 @@ class RunStore:
         """Score the stored runs' predictions again, insist on the stored scores, and count those checked."""
         stored = {run.name: (run, record) for run in runs if (record := self.load(run))}
         for run, record in stored.values():
-            if run.score(self.predictions(run)) != record.scores:
+            predictions = self.predictions(run)
+            if (run.score(predictions), run.further_scores(predictions)) != (record.scores, record.further_scores):
                 raise self._damaged(run, "its predictions do not give its scores")
         return len(stored)
 
@@ -66,9 +67,11 @@ class RunStore:
             config=run.config,
             seed=run.seed,
             scores=run.score(outcome.predictions),
+            further_scores=run.further_scores(outcome.predictions),
             history=outcome.history,
             seconds=round(seconds, 1),
             hardware=hardware(),
+            precision=outcome.precision,
             versions=versions(),
             commit=commit(),
             predictions_sha256=hashlib.sha256(predictions).hexdigest(),

@@ -1,4 +1,4 @@
-"""BERT (Devlin et al., 2018; Silva, section 4.4)."""
+"""BERT (Devlin et al., 2018; Silva, section 4.4). XLM-RoBERTa is the same network."""
 
 from dataclasses import asdict, dataclass
 from typing import Any, Self
@@ -6,6 +6,7 @@ from typing import Any, Self
 import keras
 from keras import ops
 
+from keras_ner.errors import KerasNerError
 from keras_ner.layers.tensor import Tensor
 from keras_ner.layers.transformer_block import TransformerBlock
 
@@ -18,10 +19,15 @@ class Architecture:
     heads: int
     inner_width: int
     positions: int = 512
+    first_position: int = 0  # RoBERTa leaves its first positions unused
     segments: int = 2
     epsilon: float = 1e-12
     dropout: float = 0.1
     attention_dropout: float = 0.1
+
+    def check_window(self, window: int) -> None:
+        if window > (longest := self.positions - self.first_position):
+            raise KerasNerError(f"This encoder reads {longest} pieces at most, not {window}.")
 
 
 @keras.saving.register_keras_serializable(package="keras_ner")
@@ -61,7 +67,7 @@ class BertEncoder(keras.layers.Layer):
             layer.build((None, None, self.architecture.width))
 
     def call(self, pieces: Tensor, attention_mask: Tensor, training: bool = False) -> list[Tensor]:
-        positions = ops.arange(ops.shape(pieces)[1])[None]
+        positions = ops.arange(ops.shape(pieces)[1])[None] + self.architecture.first_position
         # A document is a single segment, the first.
         embedded = self.pieces(pieces) + self.segments(ops.zeros_like(positions)) + self.positions(positions)
         states = [self.dropout(self.norm(embedded), training=training)]

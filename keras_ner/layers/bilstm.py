@@ -5,6 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
+from keras_ner.layers.hardware import has_gpu
 from keras_ner.layers.lstm_recurrence import lstm_recurrence
 from keras_ner.layers.tensor import Tensor
 
@@ -80,7 +81,3 @@ def _shapes(input_shape: Any) -> list[tuple[Any, ...]]:
 
 def _prefers_stock_layer() -> bool:
     return keras.backend.backend() == "torch" or has_gpu()
-
-
-def has_gpu() -> bool:
-    return any(device.lower().startswith("gpu") for device in keras.distribution.list_devices())

@@ -12,6 +12,7 @@ from keras_ner.errors import KerasNerError
 from keras_ner.layers.bert_encoder import Architecture, BertEncoder
 from keras_ner.layers.pytorch_file import read_pytorch_file
 
+_SUPPORTED = {"model_type": ("bert", "xlm-roberta"), "hidden_act": ("gelu",), "position_embedding_type": ("absolute",)}
 _BLOCK_LAYERS = {
     "attention.self.query": "query",
     "attention.self.key": "key",
@@ -25,9 +26,14 @@ _BLOCK_LAYERS = {
 
 
 def load_encoder(folder: Path) -> BertEncoder:
-    """Every weight of the encoder must be in the folder. Others, such as a pooler's, are ignored."""
     encoder = BertEncoder(read_architecture(folder))
     encoder.build()
+    load_weights(encoder, folder)
+    return encoder
+
+
+def load_weights(encoder: BertEncoder, folder: Path) -> None:
+    """Every weight of the encoder must be in the folder. Others, such as a pooler's, are ignored."""
     wanted = dict(_variables(encoder))
     for stored_name, values in _stored_weights(folder):
         name = _usual_name(stored_name)
@@ -40,21 +46,21 @@ def load_encoder(folder: Path) -> BertEncoder:
         variable.assign(values.astype(np.float32, copy=False))
     if wanted:
         raise KerasNerError(f"{folder} lacks {len(wanted)} of BERT's weights, such as {next(iter(wanted))}.")
-    return encoder
 
 
 def read_architecture(folder: Path) -> Architecture:
-    from transformers import BertConfig
+    from transformers import BertConfig, XLMRobertaConfig
 
     try:
         stated, _ = BertConfig.get_config_dict(folder, local_files_only=True)
     except OSError as error:
         raise KerasNerError(f"{folder / 'config.json'} is not valid JSON.") from error
-    supported = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}
-    for key, value in supported.items():
-        if stated.get(key, value) != value:
-            raise KerasNerError(f"{folder}: {key} is {stated[key]!r}, and only {value!r} is supported.")
-    config = BertConfig.from_dict(stated)
+    for key, values in _SUPPORTED.items():
+        if stated.get(key, values[0]) not in values:
+            choices = " or ".join(map(repr, values))
+            raise KerasNerError(f"{folder}: {key} is {stated[key]!r}, and only {choices} is supported.")
+    is_roberta = stated.get("model_type") == "xlm-roberta"
+    config = (XLMRobertaConfig if is_roberta else BertConfig).from_dict(stated)
     return Architecture(
         vocabulary_size=config.vocab_size,
         width=config.hidden_size,
@@ -62,6 +68,7 @@ def read_architecture(folder: Path) -> Architecture:
         heads=config.num_attention_heads,
         inner_width=config.intermediate_size,
         positions=config.max_position_embeddings,
+        first_position=(config.pad_token_id or 0) + 1 if is_roberta else 0,
         segments=config.type_vocab_size,
         epsilon=config.layer_norm_eps,
         dropout=config.hidden_dropout_prob,
@@ -86,7 +93,8 @@ def _variables(encoder: BertEncoder) -> Iterator[tuple[str, keras.Variable]]:
 
 def _usual_name(name: str) -> str:
     """Older checkpoints call a layer norm's weights gamma and beta; those with a head add a prefix."""
-    return re.sub(r"\.beta$", ".bias", re.sub(r"\.gamma$", ".weight", name.removeprefix("bert.")))
+    name = name.removeprefix("bert.").removeprefix("roberta.")
+    return re.sub(r"\.beta$", ".bias", re.sub(r"\.gamma$", ".weight", name))
 
 
 def _stored_weights(folder: Path) -> Iterator[tuple[str, np.ndarray]]:

@@ -4,16 +4,17 @@ Automatic differentiation adds to the recurrent kernel's gradient at every step,
 and a large sum each time. Here the loop only collects the gates' gradients, and one product over
 all steps follows it.
 
+XLA is for the loops alone: it fuses their small operations, but oneDNN multiplies large matrices faster.
+
 Tensors are time-major. The gates come in Keras's order: input, forget, candidate, output.
 """
 
 from collections.abc import Callable
-from functools import cache
 
-import keras
 from keras import ops
 
 from keras_ner.layers.tensor import Tensor
+from keras_ner.layers.tracing import traced
 
 Tensors = tuple[Tensor, ...]
 
@@ -29,7 +30,7 @@ def lstm_recurrence(projected: Tensor, recurrent_kernel: Tensor, mask: Tensor, *
     """
     # TensorFlow never frees a graph that holds a custom gradient. In a graph of its own, which
     # takes a copy of the kernel, it cannot keep a finished model's weights alive.
-    return _traced(_recurrence, xla=False)(projected, ops.copy(recurrent_kernel), mask, reverse)
+    return traced(_recurrence, xla=False)(projected, ops.copy(recurrent_kernel), mask, reverse)
 
 
 def _recurrence(projected: Tensor, kernel: Tensor, mask: Tensor, reverse: bool) -> Tensor:
@@ -37,10 +38,10 @@ def _recurrence(projected: Tensor, kernel: Tensor, mask: Tensor, reverse: bool) 
     def recurrence(projected: Tensor, kernel: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensors]]:
         # Otherwise TensorFlow still prepares to differentiate the loop itself.
         projected, kernel = ops.stop_gradient(projected), ops.stop_gradient(kernel)
-        hidden, *trace = _traced(_forward, xla=True)(projected, kernel, mask, reverse)
+        hidden, *trace = traced(_forward, xla=True)(projected, kernel, mask, reverse)
 
         def gradient(d_hidden: Tensor) -> Tensors:
-            d_gates = _traced(_backward, xla=True)(d_hidden, kernel, mask, trace, reverse)
+            d_gates = traced(_backward, xla=True)(d_hidden, kernel, mask, trace, reverse)
             units = kernel.shape[0]
             states = ops.reshape(_previous(hidden, reverse), (-1, units))
             return d_gates, ops.matmul(ops.transpose(states), ops.reshape(d_gates, (-1, 4 * units)))
@@ -97,13 +98,3 @@ def _previous(states: Tensor, reverse: bool) -> Tensor:
     """The state that each step started from."""
     zeros = ops.zeros_like(states[:1])
     return ops.concatenate([states[1:], zeros] if reverse else [zeros, states[:-1]], axis=0)
-
-
-@cache
-def _traced(function: Callable[..., Tensor], *, xla: bool) -> Callable[..., Tensor]:
-    """XLA is for the loops alone: it fuses their small operations, but oneDNN multiplies large matrices faster."""
-    if keras.backend.backend() != "tensorflow":
-        return function
-    import tensorflow as tf
-
-    return tf.function(function, jit_compile=xla, autograph=False)

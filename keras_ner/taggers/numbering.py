@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from keras_ner.corpus.document import Document
-from keras_ner.corpus.tags import OUTSIDE, tag_set, tags_of, with_tags
+from keras_ner.corpus.tags import OUTSIDE, may_follow, tag_set, tags_of
 from keras_ner.encoding.pieces import SPURIOUS, Pieces
 from keras_ner.features.extractor import FeatureExtractor
 from keras_ner.layers.feature_embedding import FeatureEmbedding
+
+IGNORED = -1  # the tag of a piece that the loss leaves out
 
 
 class Vocabulary:
@@ -26,20 +28,23 @@ class Vocabulary:
 
 
 class TagNumbers(Vocabulary):
-    """O, the BIO tags of the documents' labels, and the spurious labels (Silva, section 5.3.4)."""
+    """O, the BIO tags of some labels, and the spurious labels if they are classes (Silva, section 5.3.4)."""
 
-    def __init__(self, documents: Iterable[Document]) -> None:
-        labels = (entity.label for document in documents for entity in document.entities)
-        super().__init__([*tag_set(labels), *SPURIOUS])
+    def __init__(self, labels: Iterable[str], *, spurious: bool) -> None:
+        super().__init__([*tag_set(labels), *(SPURIOUS if spurious else ())])
+        self._numbers = dict.fromkeys(SPURIOUS, IGNORED) | self._numbers
 
     def encode(self, document: Document, pieces: Pieces) -> list[int]:
         """A number per piece."""
         return self.numbers(pieces.align(tags_of(document)))
 
-    def decode(self, document: Document, pieces: Pieces, numbers: np.ndarray) -> Document:
-        """Each word takes its first piece's tag, and a spurious one counts as O (section 5.3.5)."""
-        tags = [self.values[numbers[position]] for position in pieces.first]
-        return with_tags(document, [OUTSIDE if tag in SPURIOUS else tag for tag in tags])
+    def decode(self, numbers: Iterable[int]) -> list[str]:
+        """A spurious label counts as O (section 5.3.5)."""
+        return [OUTSIDE if (tag := self.values[number]) in SPURIOUS else tag for number in numbers]
+
+    def legal_transitions(self) -> np.ndarray:
+        """What the CRF calls `allowed`."""
+        return np.array([[may_follow(before, tag) for tag in self.values] for before in (*self.values, OUTSIDE)])
 
 
 class FeatureNumbers:

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import keras
 import numpy as np
@@ -24,29 +24,33 @@ def batches(windows: Sequence[Window], size: int) -> list[Sequence[Window]]:
 def train(
     model: keras.Model,
     *,
-    windows: Sequence[Window],
-    load_batch: Callable[[Sequence[Window]], tuple[Any, ...]],
+    windows: Callable[[int], Sequence[Window]],
+    step: Callable[[Sequence[Window]], Epoch],
     validate: Callable[[], Epoch],
     batch_size: int,
     epochs: int,
     seed: int,
     checkpoint: CacheEntry | None = None,
 ) -> list[Epoch]:
-    """Train a compiled model, going on from the checkpoint if there is one. Returns the history."""
+    """Train a compiled model, going on from the checkpoint if there is one. Returns the history.
+
+    `windows` gives an epoch's windows, as many in one epoch as in another. `step` trains on a batch of them.
+    """
     model.optimizer.build(model.trainable_variables)
     history = _restore(model, checkpoint) if checkpoint else []
-    steps = len(batches(windows, batch_size))
+    steps = len(batches(windows(0), batch_size))
     with bar(f"Training for {epochs} epochs", epochs * steps, len(history) * steps) as shown:
         for epoch in range(len(history), epochs):
             started = time.perf_counter()
             # The order depends on the seed and the epoch alone, not on what ran before.
-            order = np.random.default_rng([seed, epoch]).permutation(len(windows))
+            current = windows(epoch)
+            order = np.random.default_rng([seed, epoch]).permutation(len(current))
             totals: defaultdict[str, float] = defaultdict(float)
-            for batch in batches([windows[index] for index in order], batch_size):
-                for name, mean in model.train_on_batch(*load_batch(batch), return_dict=True).items():
+            for batch in batches([current[index] for index in order], batch_size):
+                for name, mean in step(batch).items():
                     totals[name] += float(mean) * len(batch)
                 shown.advance()
-            means = {name: total / len(windows) for name, total in totals.items()}
+            means = {name: total / len(current) for name, total in totals.items()}
             measured = {**means, **validate(), "seconds": time.perf_counter() - started}
             history.append({name: round(float(value), 6) for name, value in measured.items()})
             if checkpoint:
@@ -58,9 +62,11 @@ def train(
 
 
 def _state(model: keras.Model) -> list[keras.Variable]:
-    """The weights, dropout's random generators, and the optimiser's step and moments."""
+    """The weights that learn, dropout's random generators, and the optimiser's step and moments."""
     # A model's metrics add variables of their own at the first step, and carry nothing over.
-    return [*(variable for layer in model.layers for variable in layer.variables), *model.optimizer.variables]
+    frozen = {id(weight) for weight in model.non_trainable_weights}
+    changing = [variable for layer in model.layers for variable in layer.variables if id(variable) not in frozen]
+    return [*changing, *model.optimizer.variables]
 
 
 def _save(model: keras.Model, history: list[Epoch], path: Path) -> None:
