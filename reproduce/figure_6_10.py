@@ -5,7 +5,7 @@ from keras_ner.corpus.scenario import SELECTIVE
 from keras_ner.experiments.study import Study
 from keras_ner.report.boxplots import f1_boxplots
 from keras_ner.report.parts import Report
-from keras_ner.report.score_tables import f1_spread
+from keras_ner.report.spread_tables import f1_spread
 from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
 
 MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}

@@ -1,4 +1,8 @@
+import json
 import os
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -52,3 +56,11 @@ def tagged():
         return with_tags(Document.from_words(id, [word for word, _, _ in pairs]), [tag or "O" for _, _, tag in pairs])
 
     return tagged
+
+
+@pytest.fixture(scope="session")
+def golden():
+    """The reference stack's values, with the module that makes its inputs."""
+    folder = Path(__file__).with_name("golden")
+    inputs = SimpleNamespace(**runpy.run_path(str(folder / "inputs.py")))
+    return SimpleNamespace(inputs=inputs, **json.loads((folder / "values.json").read_text()))

@@ -1,6 +1,7 @@
 """The runs behind one line of a table."""
 
 from dataclasses import dataclass, field
+from statistics import fmean
 
 from keras_ner.corpus.scenario import TOTAL, Scenario
 from keras_ner.evaluation.scores import Scores, micro
@@ -25,6 +26,7 @@ class Cell:
     departures: tuple[str, ...] = ()  # what makes the protocol another than the published one
     substitutes: tuple[str, ...] = ()  # what stands in for parts that nobody can get
     is_result: bool = True
+    gold: str | None = None  # one of the records' further gold standards, in place of Silva's
 
     @property
     def name(self) -> str:
@@ -36,7 +38,14 @@ class Cell:
 
     def values(self, metric: str = "F1") -> list[float]:
         """Each run's micro score, in percent."""
-        return [percent(micro(record.scores), metric) for record in self.records]
+        counts = (record.further_scores[self.gold] if self.gold else record.scores for record in self.records)
+        return [percent(micro(by_class), metric) for by_class in counts]
+
+    def typical(self) -> Record | None:
+        """The run whose F1 is nearest the mean (Silva, section 6.2.2). Of two as near, the first."""
+        values = self.values()
+        distances = [round(abs(value - fmean(values)), 9) for value in values]
+        return self.records[distances.index(min(distances))] if values else None
 
 
 def percent(scores: Scores, metric: str) -> float:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from keras_ner.cache import cache_folder
 from keras_ner.experiments.run import Run
 from keras_ner.progress import duration
-from keras_ner.settings import BERT_ML, BERT_PT
+from keras_ner.settings import BERT_ML, BERT_PT, XLM_R
 
-_ENCODER_SIZES = {BERT_ML: "about 720 MB", BERT_PT: "about 440 MB"}
+_ENCODER_SIZES = {BERT_ML: "about 720 MB", BERT_PT: "about 440 MB", XLM_R: "about 1.1 GB"}
 
 
 def estimate(runs: Sequence[Run]) -> str:

@@ -1,4 +1,4 @@
-"""Box plots of F1 over seeds (Silva, section 5.7.1)."""
+"""Box plots of scores over seeds (Silva, section 5.7.1)."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -10,28 +10,38 @@ from keras_ner.report.parts import Figure
 
 def f1_boxplots(cells: Sequence[Cell], title: str) -> Figure | None:
     """A panel per scenario and a box per model, with every run as a dot."""
-    stored = [cell for cell in cells if cell.records]
-    return Figure(title, partial(_draw, stored)) if stored else None
+    points = [(_panel(cell), cell.model, f1) for cell in cells for f1 in cell.values()]
+    return Figure(title, partial(draw_boxplots, points, "Model", "F1 on MiniHAREM (%)")) if points else None
 
 
-def _draw(cells: Sequence[Cell], figure: Any) -> None:
+def score_boxplots(cells: Sequence[Cell], title: str) -> Figure | None:
+    """One model's precision, recall and F1."""
+    points = [
+        (_panel(cell), metric, value) for cell in cells for metric in cell.columns for value in cell.values(metric)
+    ]
+    return Figure(title, partial(draw_boxplots, points, "Metric", "Score on MiniHAREM (%)")) if points else None
+
+
+def _panel(cell: Cell) -> str:
+    return f"{cell.scenario.name.capitalize()} scenario"
+
+
+def draw_boxplots(points: Sequence[tuple[str, str, float]], x: str, y: str, figure: Any) -> None:
+    """A point is its panel, its box and its value."""
     import pandas as pd
     import seaborn as sns
     from matplotlib.lines import Line2D
 
-    runs = pd.DataFrame(
-        [(cell.scenario.name, cell.model, f1) for cell in cells for f1 in cell.values()],
-        columns=["Scenario", "Model", "F1 on MiniHAREM (%)"],
-    )
-    models = runs["Model"].unique()
-    colours = dict(zip(models, sns.color_palette("colorblind", len(models)), strict=True))
+    runs = pd.DataFrame(points, columns=["Panel", x, y])
+    boxes = runs[x].unique()
+    colours = dict(zip(boxes, sns.color_palette("colorblind", len(boxes)), strict=True))
     mean: dict[str, Any] = {"marker": "D", "markerfacecolor": "white", "markeredgecolor": "black", "markersize": 7}
-    scenarios = runs.groupby("Scenario", sort=False)
-    for axes, (scenario, rows) in zip(figure.subplots(1, len(scenarios), squeeze=False)[0], scenarios, strict=True):
-        data = {"data": rows, "x": "Model", "y": "F1 on MiniHAREM (%)", "ax": axes}
-        sns.boxplot(**data, hue="Model", palette=colours, width=0.5, showfliers=False, showmeans=True, meanprops=mean)
+    panels = runs.groupby("Panel", sort=False)
+    for axes, (panel, rows) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
+        data = {"data": rows, "x": x, "y": y, "ax": axes}
+        sns.boxplot(**data, hue=x, palette=colours, width=0.5, showfliers=False, showmeans=True, meanprops=mean)
         sns.swarmplot(**data, color="black", size=4, warn_thresh=1)
-        axes.set_title(f"{str(scenario).capitalize()} scenario")
+        axes.set_title(str(panel))
         axes.grid(axis="y", alpha=0.3)
         axes.set_axisbelow(True)
     keys = [

@@ -1,16 +1,15 @@
 """Tables of precision, recall and F1."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean, stdev
 
-import numpy as np
-
-from keras_ner.evaluation.scores import macro
-from keras_ner.experiments.cell import Cell, percent
+from keras_ner.evaluation.scores import Counts, Scores, macro, micro
+from keras_ner.experiments.cell import METRICS, Cell, percent
+from keras_ner.experiments.departures import counted
 from keras_ner.report.parts import Entry, Table, number
-from keras_ner.report.published import Published, published, verdict
+from keras_ner.report.published import Published, published, verdict, withheld
 
-_QUANTILES = {"Minimum": 0, "Quartile 1": 0.25, "Median": 0.5, "Quartile 3": 0.75, "Maximum": 1}
+_MEANS = "CoNLL micro scores on MiniHAREM, in percent: mean ± standard deviation over the runs."
 
 
 def mean_scores(cells: Sequence[Cell], source: str, title: str) -> Table:
@@ -25,10 +24,23 @@ def mean_scores(cells: Sequence[Cell], source: str, title: str) -> Table:
         }
         entries += by_metric.values()
         pairs = (text for metric in metrics for text in _pair(by_metric.get(metric)))
-        runs = str(len(cell.records)) + (f" of {len(cell.runs)}" if len(cell.records) < len(cell.runs) else "")
-        rows.append([cell.name, *pairs, runs, verdict(cell, by_metric.get("F1"))])
-    note = "CoNLL micro scores on MiniHAREM, in percent: mean ± standard deviation over the runs."
-    return Table(f"{source}: {title}", ["", *_headings(metrics), "Runs", "Verdict"], rows, entries, [note])
+        rows.append([cell.name, *pairs, _runs(cell), verdict(cell, by_metric.get("F1"))])
+    return Table(f"{source}: {title}", ["", *_headings(metrics), "Runs", "Verdict"], rows, entries, [_MEANS])
+
+
+def class_scores(cells: Sequence[Cell], source: str, title: str) -> Table | None:
+    """The scores per class of the run nearest the mean, and their micro average."""
+    if not cells:
+        return None
+    (cell,) = cells
+    rows, note = {}, "CoNLL scores on MiniHAREM, in percent. N counts its entities."
+    if record := cell.typical():
+        counts = dict.fromkeys(cell.scenario.labels, Counts(0, 0, 0)) | record.scores
+        rows = _by_class(counts, "micro", micro(counts))
+        note += (
+            f" Of {counted(len(cell.records), 'run')}, seed {record.seed} is the first whose F1 is nearest the mean."
+        )
+    return _one_run(cell, rows, "N", source, title, note, judged=["micro"])
 
 
 def token_scores(cells: Sequence[Cell], source: str, title: str) -> Table | None:
@@ -36,20 +48,32 @@ def token_scores(cells: Sequence[Cell], source: str, title: str) -> Table | None
     if not cells:
         return None
     (cell,) = cells
-    hers = published(source)
-    counts = cell.records[0].scores if cell.records else {}
-    scores = {tag: count.scores for tag, count in counts.items()} | ({"mean": macro(counts)} if counts else {})
-    tokens = {tag: count.gold for tag, count in counts.items()} | {"mean": sum(c.gold for c in counts.values())}
-    rows, entries = [], []
-    for tag in hers:
-        row = {m: _entry(tag, m, [percent(scores[tag], m)] if tag in scores else [], hers) for m in cell.columns}
-        support = _entry(tag, "Tokens", [tokens[tag]] if tag in scores else [], hers)
-        entries += [*row.values(), support]
-        pairs = [text for entry in row.values() for text in _pair(entry)]
-        rows.append([tag, *pairs, *_pair(support, 0), verdict(cell, row.get("F1"))])
-    header = ["", *_headings([*cell.columns, "Tokens"]), "Verdict"]
+    rows = _by_class(counts := cell.records[0].scores, "mean", macro(counts)) if cell.records else {}
     note = "Counted per token on MiniHAREM, in percent. The last row is the macro average."
-    return Table(f"{source}: {title}", header, rows, entries, [note])
+    return _one_run(cell, rows, "Tokens", source, title, note, judged=published(source))
+
+
+def quoted_scores(source: str, title: str) -> Table:
+    """Other authors' figures, with none of ours."""
+    theirs = {f"{row} (quoted)": scores for row, scores in published(source).items()}
+    entries = [_entry(row, metric, [], theirs) for row in theirs for metric in METRICS]
+    rows = [[row, *(number(theirs[row][metric]) for metric in METRICS)] for row in theirs]
+    return Table(title, ["", *METRICS], rows, entries, ["Quoted from the thesis, not run here."])
+
+
+def beside_the_best(cells: Sequence[Cell], rivals: Mapping[str | None, str], title: str, *notes: str) -> Table:
+    """Each cell beside the best published F1 on its gold standard. `rivals` names that model, by gold standard."""
+    best, rows = published("Best"), []
+    entries: list[Entry] = []
+    for cell in cells:
+        ours = {metric: _entry(cell.row, metric, cell.values(metric), best) for metric in cell.columns}
+        entries += ours.values()
+        f1 = _entry(cell.row, "F1", cell.values(), best)
+        gap = "" if f1.measured is None or f1.published is None else f"{f1.measured - f1.published:+.2f}"
+        comparison = [rivals.get(cell.gold, ""), number(f1.published), withheld(cell) or gap]
+        rows.append([cell.row, *(_pair(ours.get(metric))[0] for metric in METRICS), _runs(cell), *comparison])
+    header = ["", *METRICS, "Runs", "Compared with", "Its F1", "Difference"]
+    return Table(title, header, rows, entries, [_MEANS, *notes])
 
 
 def accuracy(cells: Sequence[Cell], source: str, title: str) -> Table:
@@ -58,28 +82,35 @@ def accuracy(cells: Sequence[Cell], source: str, title: str) -> Table:
     return Table(f"{source}: {title}", ["", "Accuracy", "nlpnet, as Silva quotes it"], rows, entries)
 
 
-def f1_spread(cells: Sequence[Cell], source: str, title: str) -> Table:
-    """The numbers behind the box plots."""
+def _by_class(counts: Mapping[str, Counts], average: str, scores: Scores) -> dict[str, tuple[Scores, int]]:
+    """Each class's scores and gold count, then the average's."""
+    rows = {label: (count.scores, count.gold) for label, count in counts.items()}
+    return rows | {average: (scores, sum(count.gold for count in counts.values()))}
+
+
+def _one_run(
+    cell: Cell,
+    ours: Mapping[str, tuple[Scores, int]],
+    support: str,
+    source: str,
+    title: str,
+    note: str,
+    judged: Collection[str],
+) -> Table:
     hers = published(source)
     rows, entries = [], []
-    for cell in cells:
-        values = cell.values()
-        summary = {name: float(np.quantile(values, q)) if values else None for name, q in _QUANTILES.items()}
-        summary["Mean"] = fmean(values) if values else None
-        row = [
-            Entry(cell.row, name, hers[cell.row].get(name), ours, None, len(values)) for name, ours in summary.items()
-        ]
-        entries += row
-        rows.append([cell.row, *(number(entry.measured) for entry in row), str(len(values) or "no runs")])
-        rows.append(
-            [
-                "Silva" + (", other protocol" if cell.departures else ""),
-                *(number(e.published) for e in row),
-                "",
-            ]
-        )
-    note = "F1 on MiniHAREM, in percent. Silva's rows hold the values that her text states."
-    return Table(f"{source}: {title}", ["", *_QUANTILES, "Mean", "Runs"], rows, entries, [note])
+    for name in hers:
+        found = [ours[name]] if name in ours else []
+        row = {m: _entry(name, m, [percent(scores, m) for scores, _ in found], hers) for m in cell.columns}
+        count = _entry(name, support, [gold for _, gold in found], hers)
+        entries += [*row.values(), count]
+        pairs = [text for entry in row.values() for text in _pair(entry)]
+        rows.append([name, *pairs, *_pair(count, 0), verdict(cell, row.get("F1")) if name in judged else ""])
+    return Table(f"{source}: {title}", ["", *_headings([*cell.columns, support]), "Verdict"], rows, entries, [note])
+
+
+def _runs(cell: Cell) -> str:
+    return str(len(cell.records)) + (f" of {len(cell.runs)}" if len(cell.records) < len(cell.runs) else "")
 
 
 def _entry(row: str, column: str, values: Sequence[float], hers: Published) -> Entry:

@@ -26,6 +26,9 @@ def preamble(study: Study) -> list[str]:
     ):
         if texts:
             lines.append(f"{heading}: {'; '.join(texts)}.")
+    policies = {record.precision or "" for cell in cells for record in cell.records}
+    if mixed := sorted(policy.removeprefix("mixed_") for policy in policies if policy.startswith("mixed_")):
+        lines.append(f"Trained in mixed precision ({', '.join(mixed)}); predicted in float32.")
     return lines
 
 

@@ -10,6 +10,7 @@ from keras_ner.corpus.macmorpho import read_macmorpho
 from keras_ner.corpus.scenario import SELECTIVE, TOTAL
 from keras_ner.corpus.tags import tags_of
 from keras_ner.corpus.token_table import read_token_table
+from keras_ner.experiments.harem import Harem
 
 
 def labels(documents):
@@ -51,3 +52,19 @@ def test_macmorpho(fetch, part, tokens):
     tags = Counter(tag for sentence in read_macmorpho(fetch(catalogue.MACMORPHO), part) for tag in sentence.pos)
     assert tags.total() == tokens
     assert len(tags) == 26 or (part != "train" and len(tags) < 26)
+
+
+def test_souzas_gold_has_the_published_count_and_silvas_classes(fetch):
+    fetch(Harem().souza_file)
+    documents = Harem().souza_test()
+    labels = [entity.label for document in documents for entity in document.entities]
+    assert (len(documents), len(labels), set(labels)) == (128, 3642, set(TOTAL.labels))
+
+
+def test_the_repeated_documents_are_those_that_share_most_8_grams_with_training(fetch):
+    def grams(document):
+        return {tuple(document.words[at : at + 8]) for at in range(len(document.words) - 7)}
+
+    fetch(catalogue.FIRST_HAREM), fetch(catalogue.MINI_HAREM)
+    seen = set().union(*map(grams, Harem().train()))
+    assert Harem().unseen_test() == [d for d in Harem().test() if len(grams(d) & seen) < 0.9 * len(grams(d))]

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from keras_ner.corpus.tags import tags_of
+from keras_ner.corpus.tags import tags_of, with_tags
 from keras_ner.encoding.pieces import Pieces
 from keras_ner.encoding.windows import Windowing
 from keras_ner.features.extractor import FeatureExtractor
@@ -78,7 +78,7 @@ def test_three_embeddings_of_75_start_within_half_a_unit_and_tell_spurious_label
 
 
 def test_only_first_pieces_count_and_a_spurious_label_on_one_is_outside(thesis_tokenizer, henson):
-    tags = TagNumbers([henson])
+    tags = TagNumbers(["PES"], spurious=True)
     predicted = tags.numbers(["B-PES", "X", "I-PES", "B-PES", "PAD", "O", "B-PES", "O", "O", "I-PES"])
-    decoded = tags.decode(henson, thesis_tokenizer.split(henson.words), np.array(predicted))
-    assert tags_of(decoded) == ["O", "B-PES", "O", "O", "B-PES"]
+    first_pieces = np.take(predicted, thesis_tokenizer.split(henson.words).first)
+    assert tags_of(with_tags(henson, tags.decode(first_pieces))) == ["O", "B-PES", "O", "O", "B-PES"]

@@ -9,11 +9,11 @@ from keras_ner.errors import KerasNerError
 from keras_ner.experiments.profiles import CPU, THESIS
 from keras_ner.experiments.study import Study
 from keras_ner.report.parts import Report, Section
-from keras_ner.report.score_tables import mean_scores
+from keras_ner.report.score_tables import class_scores, mean_scores
 from keras_ner.report.section import preamble, worth_showing
 from keras_ner.report.significance_table import by_scenario, mann_whitney
 from keras_ner.report.text_formats import latex, markdown
-from keras_ner.settings import ALL_FEATURES, BERT_ML, BERT_PT, BiLSTMConfig, Pooling
+from keras_ner.settings import ALL_FEATURES, BERT_ML, BERT_PT, BiLSTMConfig, FineTuneConfig, Pooling
 
 MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
 GRID = {
@@ -38,6 +38,22 @@ def test_the_thesis_profile_is_table_5_13(study):
     assert [run.seed for run in runs] == list(range(10))
     stated = {"units": 512, "learning_rate": 1e-3, "dropout": 0.5, "epochs": 50, "batch_size": 32, "feature_size": 75}
     assert runs[0].config.items() >= {**stated, "window": 128, "stride": 64, "pooling": "concatenation of 4"}.items()
+
+
+def test_the_thesis_profile_fine_tunes_as_section_5_4_says(store):
+    (cell,) = Study(THESIS, store).runs({"BERT-PT": FineTuneConfig()})
+    stated = {"epochs": 50, "batch_size": 16, "weight_decay": 0.1, "learning_rate": 1e-5, "warm_up": 100}
+    assert cell.runs[0].config.items() >= {**stated, "window": 512, "stride": 128}.items()
+    assert (len(cell.runs), cell.departures) == (10, ())
+
+
+@pytest.mark.parametrize(("scores", "seed"), [([60, 71, 72, 74, 80], 1), ([70.1, 70.3], 0), ([70.3, 70.1], 0)])
+def test_a_table_by_class_shows_the_first_run_nearest_the_mean(study, invent, scores, seed):
+    for run, f1 in zip(study(CPU, "BiLSTM total").planned, scores, strict=False):
+        invent(run, f1)
+    table = class_scores(study(CPU, "BiLSTM total").cells, "Table 6.2", "")
+    assert f"seed {seed} " in table.notes[0]
+    assert table.entries[-2][:4] == ("micro", "F1", 72.99, pytest.approx(scores[seed]))
 
 
 def test_the_cpu_profile_names_each_departure(study):

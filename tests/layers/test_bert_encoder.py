@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import save_file
-from transformers import AutoTokenizer, BertConfig, BertForPreTraining, BertModel
+from transformers import AutoModel, AutoTokenizer, BertConfig, BertForPreTraining
 
 from keras_ner.encoding.pieces import PieceTokenizer
 from keras_ner.encoding.source import resolve_encoder
@@ -16,7 +16,7 @@ from keras_ner.errors import KerasNerError
 from keras_ner.layers.checkpoint import load_encoder
 from keras_ner.layers.feature_embedding import FeatureEmbedding
 from keras_ner.layers.pytorch_file import read_pytorch_file
-from keras_ner.settings import BERT_ML
+from keras_ner.settings import BERT_ML, XLM_R
 
 VOCABULARY = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "A", "avó", "e", "o", "avô"]
 IDS = np.array([[2, 5, 6, 7, 8, 9, 3], [2, 6, 3, 0, 0, 0, 0]])
@@ -37,7 +37,19 @@ def test_every_hidden_state_of_multilingual_bert_equals_transformers(fetch):
         "Olá.",
     ]
     ids = AutoTokenizer.from_pretrained(folder)(texts, padding=True, return_tensors="np")["input_ids"]
-    assert_same_states(load_encoder(folder), BertModel.from_pretrained(folder), ids, 1e-4)
+    assert_same_states(load_encoder(folder), AutoModel.from_pretrained(folder), ids, 1e-4)
+
+
+def test_every_hidden_state_of_xlm_roberta_equals_transformers(fetch):
+    folder = fetch(resolve_encoder(XLM_R))
+    batch = AutoTokenizer.from_pretrained(folder)(
+        ["O navio afundou perto da ilha.", "Olá"], padding=True, return_tensors="pt"
+    )
+    with torch.no_grad():
+        expected = AutoModel.from_pretrained(folder)(**batch, output_hidden_states=True).hidden_states
+    real = batch["attention_mask"].numpy() > 0  # transformers gives all padding one position
+    for ours, theirs in zip(load_encoder(folder)(batch["input_ids"].numpy(), real), expected, strict=True):
+        np.testing.assert_allclose(np.array(ours)[real], theirs.numpy()[real], atol=1e-4, rtol=0)
 
 
 @pytest.fixture(scope="module")

@@ -47,5 +47,10 @@ def table():
 def corpora(fetch):
     from keras_ner.corpus import catalogue
 
-    for file in (catalogue.FIRST_HAREM, catalogue.MINI_HAREM, catalogue.MACMORPHO):
+    for file in (
+        catalogue.FIRST_HAREM,
+        catalogue.MINI_HAREM,
+        catalogue.MACMORPHO,
+        *catalogue.SOUZA_MINI_HAREM.values(),
+    ):
         fetch(file)

@@ -5,6 +5,7 @@ import json
 import signal
 import subprocess
 import time
+from math import isnan
 
 import pytest
 
@@ -23,7 +24,7 @@ def test_every_script_trains_and_says_that_it_is_no_result(script, run_script, r
     status, printed = run_script(script, "--train", "--profile", "smoke", "--results", results)
     assert status == 0
     assert "NO RESULT" in printed
-    assert table(results, script)["measured"].notna().all()
+    assert all(("(quoted)" in row) == isnan(value) for (row, _), value in table(results, script)["measured"].items())
     assert "no runs" in run_script(script, "--results", results)[1]  # smoke is never shown unasked
 
 

@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+WAITING_FOR_BERTIMBAU = ("table_6_3", "table_6_5", "figure_6_6", "figure_6_7")
+
 
 @pytest.fixture
 def results(root, tmp_path):
@@ -24,6 +26,9 @@ def test_the_committed_tables_are_what_the_stored_runs_give(script, run_script, 
 
 def test_the_stored_predictions_give_the_stored_scores(script, run_script, results, corpora):
     status, printed = run_script(script, "--results", results, "--rescore")
+    if script in WAITING_FOR_BERTIMBAU:
+        assert (status, "no runs to score again" in printed) == (1, True)
+        return
     assert status == 0
     assert "All give their stored scores" in printed
     assert "predictions: 0." not in printed
@@ -53,6 +58,23 @@ def test_the_stored_results_meet_their_targets(root, table):
     assert table(results, "table_b_2").at[("POS tagger", "Accuracy"), "measured"] >= 96.5
     assert table(results, "table_b_2").at[("EN", "F1"), "measured"] == pytest.approx(88.01, abs=1.5)
     assert table(results, "table_5_3").at[("sum of 4", "BERT-ML"), "measured"] == pytest.approx(66.81, abs=2)
+
+
+def test_the_fine_tuned_results_meet_their_targets(root, table):
+    thesis, beyond = (table(root / "results", script).xs("F1", level="column") for script in ("table_6_1", "beyond"))
+    assert thesis.loc[["BERT-ML total", "BERT-ML selective"], "runs"].tolist() == [2, 2]
+    assert thesis.at["BERT-ML total", "measured"] >= 70
+    assert thesis.at["BERT-ML selective", "measured"] >= 76
+    assert set(beyond["runs"]) == {2}
+    assert beyond.at["best recipe total", "measured"] > 75.22
+    assert beyond.at["best recipe selective", "measured"] > 81.09
+
+
+@pytest.mark.parametrize("name", WAITING_FOR_BERTIMBAU)
+def test_no_other_encoder_fills_bertimbaus_tables(run_script, results, table, name):
+    assert f"python reproduce/{name}.py --train --profile thesis" in run_script(name, "--results", results)[1]
+    assert "Nothing to train" in run_script(name, "--results", results, "--profile", "cpu", "--dry-run")[1]
+    assert table(results, name)["measured"].isna().all()
 
 
 def test_a_cell_without_runs_says_so_and_gives_the_command(run_script, tmp_path, table):

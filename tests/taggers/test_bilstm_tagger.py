@@ -1,14 +1,9 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from keras_ner.cache import CacheEntry
 from keras_ner.evaluation.scores import count_entities, micro
-from keras_ner.features.extractor import FeatureExtractor
-from keras_ner.features.lexical import read_word_lists
-from keras_ner.features.pos import PosTagger
-from keras_ner.features.spotter import EntitySpotter
 from keras_ner.settings import ALL_FEATURES, TINY_ENCODER, BiLSTMConfig, Feature
 from keras_ner.taggers.bilstm import BiLSTMTagger
 
@@ -18,32 +13,21 @@ CONFIG = BiLSTMConfig(
 
 
 @pytest.fixture(scope="module")
-def documents(tagged):
-    names, places = ["Ana", "Rui", "Zulmira", "Otelo", "Bia"], ["Faro", "Natal", "Braga", "Belém"]
-    texts = [f"a tia {name}/B-PES mora na Rua/B-LOC {place}/I-LOC ." for name in names for place in places]
-    pos = ("ART", "N", "NPROP", "V", "PREP+ART", "NPROP", "NPROP", "PU")
-    return [replace(tagged(text, str(number)), pos=pos) for number, text in enumerate(texts)]
-
-
-def make_tagger(documents, **changes):
-    config, pos_tagger = replace(CONFIG, **changes), PosTagger()
-    spotter = EntitySpotter(documents, pos_tagger)
-    return BiLSTMTagger(config, FeatureExtractor(config.features, pos_tagger, spotter, read_word_lists()))
-
-
-def same_weights(first, second):
-    pairs = zip(first.model.get_weights(), second.model.get_weights(), strict=True)
-    return all(np.array_equal(*pair) for pair in pairs)
+def make_tagger(extractor):
+    return lambda **changes: BiLSTMTagger(config := replace(CONFIG, **changes), extractor(config))
 
 
 @pytest.fixture(scope="module")
-def trained(documents):
-    tagger = make_tagger(documents)
+def trained(documents, make_tagger):
+    tagger = make_tagger()
     return tagger, tagger.fit(documents, seed=1)
 
 
-def test_it_learns_a_pattern_and_finds_it_in_new_text(documents, tagged):
-    tagger = make_tagger(documents, epochs=25, learning_rate=0.02)
+@pytest.mark.parametrize(
+    "changes", [{}, {"crf": True, "legal_tags": True, "wrap_windows": True}], ids=["thesis", "CRF"]
+)
+def test_it_learns_a_pattern_and_finds_it_in_new_text(documents, make_tagger, tagged, changes):
+    tagger = make_tagger(epochs=25, learning_rate=0.02, **changes)
     history = tagger.fit(documents, seed=0)
     new = replace(tagged("a tia Rita/B-PES mora na Rua/B-LOC Nova/I-LOC ."), pos=documents[0].pos)
     assert micro(count_entities([new], tagger.predict([replace(new, entities=())]))).f1 == 1
@@ -51,18 +35,18 @@ def test_it_learns_a_pattern_and_finds_it_in_new_text(documents, tagged):
     assert history[-1]["loss"] < history[0]["loss"] / 5
 
 
-def test_the_seed_decides_the_weights(documents, trained):
-    again, other = make_tagger(documents), make_tagger(documents)
+def test_the_seed_decides_the_weights(documents, make_tagger, same_weights, trained):
+    again, other = make_tagger(), make_tagger()
     again.fit(documents, seed=1)
     other.fit(documents, seed=2)
     assert same_weights(again, trained[0])
     assert not same_weights(other, trained[0])
 
 
-def test_training_resumed_from_a_checkpoint_ends_with_the_same_weights(documents, trained):
+def test_training_resumed_from_a_checkpoint_ends_with_the_same_weights(documents, make_tagger, same_weights, trained):
     checkpoint = CacheEntry("checkpoints", "resumed", ".npz")
-    before = make_tagger(documents, epochs=1).fit(documents, seed=1, checkpoint=checkpoint)
-    resumed = make_tagger(documents)
+    before = make_tagger(epochs=1).fit(documents, seed=1, checkpoint=checkpoint)
+    resumed = make_tagger()
     history = resumed.fit(documents, seed=1, checkpoint=checkpoint)
     assert history[0] == before[0]  # seconds included, so it was not trained again
     assert [epoch["loss"] for epoch in history] == [epoch["loss"] for epoch in trained[1]]
@@ -77,8 +61,8 @@ def test_the_rate_decays_as_in_the_thesis(trained):
 @pytest.mark.parametrize(
     ("features", "width"), [((), 0), ((Feature.LEXICAL,), 9), ((Feature.ORTHOGRAPHIC, Feature.POS), 3 * 4)]
 )
-def test_any_subset_of_the_features_widens_the_input(documents, features, width):
-    tagger = make_tagger(documents, features=features, epochs=1, validation_unit="windows")
+def test_any_subset_of_the_features_widens_the_input(documents, make_tagger, features, width):
+    tagger = make_tagger(features=features, epochs=1, validation_unit="windows")
     tagger.fit(documents, seed=0)
     kernel = next(weight for weight in tagger.model.weights if weight.name == "kernel")
     assert kernel.shape[0] == 4 * 16 + width

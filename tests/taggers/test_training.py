@@ -9,8 +9,8 @@ def test_an_epochs_loss_is_the_mean_over_all_windows_though_batches_are_unequal(
     model.compile(keras.optimizers.SGD(0.0), "mean_squared_error")
     (epoch,) = train(
         model,
-        windows=[1.0, 2.0, 3.0, 4.0, 5.0],
-        load_batch=lambda batch: (np.array(batch)[:, None], np.zeros((len(batch), 1))),
+        windows=lambda epoch: [1.0, 2.0, 3.0, 4.0, 5.0],
+        step=lambda batch: model.train_on_batch(np.array(batch)[:, None], np.zeros((len(batch), 1)), return_dict=True),
         validate=dict,
         batch_size=3,
         epochs=1,

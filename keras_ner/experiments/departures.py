@@ -1,0 +1,51 @@
+"""Settings in words, and how they depart from the thesis's."""
+
+from dataclasses import fields
+
+from keras_ner.encoding.source import resolve_encoder
+from keras_ner.settings import BERT_ML, BERT_PT, TINY_ENCODER, XLM_R, Config
+
+_ENCODERS = {
+    BERT_ML: "multilingual BERT",
+    BERT_PT: "BERTimbau",
+    XLM_R: "XLM-RoBERTa base",
+    TINY_ENCODER: "a tiny random encoder",
+}
+# Off, then on.
+_SWITCHES = {
+    "wrap_windows": ("special tokens around each document", "special tokens around each window"),
+    "moving_borders": ("overlapping training windows", "training windows cut anew each epoch"),
+    "spurious_labels": ("loss on first pieces", "loss on every piece"),
+    "crf": ("no CRF", "a CRF"),
+    "legal_tags": ("any tag sequence", "legal tag sequences only"),
+    "freeze_embeddings": ("trained word embeddings", "frozen word embeddings"),
+}
+# How a batch is divided changes its memory, not its gradient.
+_UNSTATED = ("word_lists", "accumulation")
+
+
+def departures(published: Config, ours: Config) -> list[str]:
+    """Each setting that is not the thesis's."""
+    names = (setting.name for setting in fields(ours) if setting.name not in _UNSTATED)
+    pairs = {name: (describe(ours, name), describe(published, name)) for name in names}
+    return [f"{mine} (thesis: {hers})" for mine, hers in pairs.values() if mine != hers]
+
+
+def describe(config: Config, setting: str) -> str:
+    value = getattr(config, setting)
+    if setting == "encoder":
+        source = resolve_encoder(value)
+        return next((words for name, words in _ENCODERS.items() if resolve_encoder(name) == source), str(source))
+    if setting in _SWITCHES:
+        return _SWITCHES[setting][value]
+    if setting == "pooling":
+        return f"{value} layers" if value.layers > 1 else f"the {value}"
+    if setting in ("epochs", "units"):
+        return counted(value, setting.removesuffix("s"))
+    if setting == "warm_up":
+        return f"warm-up {value:.0%}" if value < 1 else f"warm-up {counted(value, 'step')}"
+    return "none" if value is None else f"{setting.replace('_', ' ')} {value}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

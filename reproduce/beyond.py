@@ -1,0 +1,26 @@
+"""Beyond the thesis: our best recipe beside its best model and the best published one."""
+
+from keras_ner.cli.reproduce import main
+from keras_ner.corpus.scenario import SELECTIVE, TOTAL
+from keras_ner.experiments.fine_tune_run import SOUZAS_GOLD
+from keras_ner.experiments.study import Study
+from keras_ner.report.parts import Report
+from keras_ner.report.score_tables import beside_the_best
+from keras_ner.settings import BEST_RECIPE
+
+RIVALS = {None: "Silva: BERTimbau", SOUZAS_GOLD: "Souza et al.: BERTimbau-large + CRF"}
+NOTES = (
+    "The encoders differ: ours is named above, and theirs are BERTimbau's. All are fine-tuned on First HAREM alone.",
+    "The first row of each scenario is on Silva's gold standard. The second leaves out the three test documents that "
+    "repeat training text. The third tags Souza's text with the same models, trained on Silva's conversion. "
+    "Souza et al. later reported 78.5 and 83.7.",
+)
+
+
+def build(study: Study) -> Report:
+    cells = study.recipe("best recipe", BEST_RECIPE, scenarios=(TOTAL, SELECTIVE))
+    return Report(beside_the_best(cells, RIVALS, "Our best recipe beside the best published models", *NOTES))
+
+
+if __name__ == "__main__":
+    main(build)

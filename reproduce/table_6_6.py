@@ -1,0 +1,22 @@
+"""Table 6.6: fine-tuned BERT beside the figures of Souza, Nogueira and Lotufo."""
+
+from keras_ner.cli.reproduce import main
+from keras_ner.corpus.scenario import SELECTIVE, TOTAL
+from keras_ner.experiments.study import Study
+from keras_ner.report.parts import Report
+from keras_ner.report.score_tables import mean_scores, quoted_scores
+from keras_ner.settings import BERT_ML, BERT_PT, FineTuneConfig
+
+MODELS = {"BERT-ML": FineTuneConfig(encoder=BERT_ML), "BERT-PT": FineTuneConfig(encoder=BERT_PT)}
+
+
+def build(study: Study) -> Report:
+    cells = study.runs(MODELS, scenarios=(TOTAL, SELECTIVE))
+    return Report(
+        mean_scores(cells, "Table 6.6", "fine-tuned BERT"),
+        quoted_scores("Table 6.6, Souza et al.", "Table 6.6: Souza, Nogueira and Lotufo, on their own gold standard"),
+    )
+
+
+if __name__ == "__main__":
+    main(build)
