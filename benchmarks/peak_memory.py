@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import keep
+from timing import keep, peak_gigabytes
 
 from keras_ner.corpus.catalogue import data_folder
 from keras_ner.settings import BERT_ML
@@ -22,5 +22,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         folders = {"KERAS_NER_DATA": str(data_folder()), "KERAS_NER_CACHE": f"{scratch}/cache"}
         subprocess.run([sys.executable, SCRIPT, *OPTIONS, "--results", scratch], env=os.environ | folders, check=True)
-    unit = 1 if sys.platform == "darwin" else 1024
-    keep(__file__, {"peak GB": round(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit / 1e9, 2)})
+    keep(__file__, {"peak GB": peak_gigabytes(resource.getrusage(resource.RUSAGE_CHILDREN))})

@@ -1,6 +1,7 @@
 """How every benchmark times its candidates and keeps its figures."""
 
 import json
+import sys
 import time
 from collections.abc import Callable, Mapping
 from importlib import metadata
@@ -23,6 +24,11 @@ def median_seconds(
             times[name].append(time.perf_counter() - started)
             time.sleep(0.2)  # lets this library's threads stop spinning before the next one starts
     return {name: round(median(seconds[warm_up:]), 4) for name, seconds in times.items()}
+
+
+def peak_gigabytes(usage: Any) -> float:
+    """From a process's resource usage, which macOS gives in bytes and Linux in KiB."""
+    return round(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9, 2)
 
 
 def keep(script: str, figures: Mapping[str, Any]) -> None:

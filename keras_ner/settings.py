@@ -4,8 +4,10 @@ The defaults are the thesis's. A run is named after the settings that differ fro
 default never changes, and the default of a new setting is the behaviour without it.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from math import isfinite
 from pathlib import Path
 from typing import Any, Literal
 
@@ -70,10 +72,11 @@ class BiLSTMConfig:
     epochs: int = 50
     validation_share: float = 0.1
     validation_unit: Literal["documents", "windows"] = "documents"
+    keep_best: bool = False  # the epoch with the best validation F1, not the last
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pooling", Pooling(self.pooling))
-        _settle(self, "units")
+        _settle(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,22 +105,35 @@ class FineTuneConfig:
     mixed_precision: bool = True  # train in 16 bits where the hardware has them
     epochs: int = 50
     validation_share: float = 0.1
+    keep_best: bool = False
 
     def __post_init__(self) -> None:
-        _settle(self, "accumulation")
+        _settle(self)
 
 
 Config = BiLSTMConfig | FineTuneConfig
+MODELS: dict[str, type[Config]] = {"bert": FineTuneConfig, "bilstm": BiLSTMConfig}
+
+_RANGES: dict[str, tuple[Callable[[float], bool], tuple[str, ...]]] = {
+    "at least 1": (
+        lambda x: x >= 1,
+        ("window", "stride", "feature_size", "units", "batch_size", "accumulation", "epochs"),
+    ),
+    "above 0": (lambda x: x > 0, ("learning_rate", "head_rate", "clip_norm")),
+    "0 or more": (lambda x: x >= 0, ("rate_decay", "warm_up", "weight_decay")),
+    "from 0 to below 1": (lambda x: 0 <= x < 1, ("dropout", "input_dropout", "validation_share")),
+}
 
 
-def _settle(config: Config, *own_counts: str) -> None:
-    """Check what both models have, and give it one spelling, so that equal models share their runs."""
+def _settle(config: Config) -> None:
+    """Check the settings, and give them one spelling, so that equal models share their runs."""
     chosen = {Feature(name) for name in config.features}
     object.__setattr__(config, "features", tuple(f for f in Feature if f in chosen))
     object.__setattr__(config, "spurious_labels", config.spurious_labels and not config.crf)
-    for name in ("window", "stride", "feature_size", "batch_size", "epochs", *own_counts):
-        if getattr(config, name) < 1:
-            raise KerasNerError(f"{name} must be at least 1, not {getattr(config, name)}.")
+    for words, (holds, names) in _RANGES.items():
+        for name in names:
+            if (value := getattr(config, name, None)) is not None and not (holds(value) and isfinite(value)):
+                raise KerasNerError(f"{name} must be {words}, not {value}.")
     if config.stride > config.window - 2 * config.wrap_windows:
         raise KerasNerError(f"A stride of {config.stride} would skip pieces between windows of {config.window}.")
 
@@ -141,3 +157,10 @@ SHORT_FINE_TUNING: dict[str, Any] = {
     "validation_share": 0.0,
 }
 BEST_RECIPE = FineTuneConfig(encoder=XLM_R, legal_tags=True, **SHORT_FINE_TUNING)
+
+# For a corpus of one's own, where no preset is asked for.
+SOUND_DEFAULTS: dict[str, Config] = {
+    "bert": replace(BEST_RECIPE, encoder=BERT_PT, validation_share=0.1, keep_best=True),
+    "bilstm": BiLSTMConfig(stride=96, wrap_windows=True, spurious_labels=False, legal_tags=True, keep_best=True),
+}
+PRESETS: dict[str, dict[str, Config]] = {"silva": {"bert": FineTuneConfig(), "bilstm": BiLSTMConfig()}}

@@ -10,10 +10,11 @@ from keras_ner.settings import BEST_RECIPE
 
 RIVALS = {None: "Silva: BERTimbau", SOUZAS_GOLD: "Souza et al.: BERTimbau-large + CRF"}
 NOTES = (
-    "The encoders differ: ours is named above, and theirs are BERTimbau's. All are fine-tuned on First HAREM alone.",
+    "The encoders differ unless the one named above is BERTimbau. All models are fine-tuned on First HAREM alone.",
     "The first row of each scenario is on Silva's gold standard. The second leaves out the three test documents that "
-    "repeat training text. The third tags Souza's text with the same models, trained on Silva's conversion. "
-    "Souza et al. later reported 78.5 and 83.7.",
+    "repeat training text; the others keep them, as the published figures do. The third tags Souza's text with the "
+    "same models, trained on Silva's conversion. Souza et al. later reported 78.5 and 83.7.",
+    "The recipe was fixed before these runs, from one trial that was itself scored on MiniHAREM.",
 )
 
 

@@ -8,7 +8,7 @@ from keras_ner.progress import console
 
 
 @contextmanager
-def errors_as_messages() -> Iterator[None]:
+def errors_as_messages(*, resumes: bool = True) -> Iterator[None]:
     """One message and an exit status, instead of a traceback."""
     try:
         yield
@@ -20,6 +20,9 @@ def errors_as_messages() -> Iterator[None]:
     except OSError as error:  # a full disk, a read-only folder
         console.print(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}")
         raise SystemExit(1) from None
+    except MemoryError:
+        console.print("Error: out of memory.")
+        raise SystemExit(1) from None
     except KeyboardInterrupt:
-        console.print("Stopped. The same command goes on from the last finished epoch.")
+        console.print(f"Stopped.{' The same command goes on from the last finished epoch.' if resumes else ''}")
         raise SystemExit(130) from None

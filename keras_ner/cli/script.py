@@ -14,9 +14,10 @@ from keras_ner.experiments.profiles import CPU, SMOKE, THESIS, Profile
 from keras_ner.experiments.store import RunStore
 from keras_ner.experiments.study import Study
 from keras_ner.progress import console
-from keras_ner.report import output
+from keras_ner.report import output, terminal
 from keras_ner.report.parts import Report, Section
 from keras_ner.report.section import preamble, worth_showing
+from keras_ner.settings import BERT_ML
 
 Build = Callable[[Study], Report]
 
@@ -39,10 +40,11 @@ class Script:
             execute(missing, RunStore(self._folder(profile)))
         except EncoderUnavailableError as error:
             other = replace(self, overrides={k: v for k, v in self.overrides.items() if k != "encoder"})
-            raise KerasNerError(
-                f"{error} Check the name and the network, give a copy with --encoder FOLDER, "
-                f"or use multilingual BERT:\n  {other._command(CPU)}"
-            ) from error
+            advice = f"{error} Check the name and the network, or give a copy with --encoder FOLDER."
+            encoders = {encoder.name for run in other._study(CPU)[0].planned if (encoder := run.needs().encoder)}
+            if encoders == {BERT_ML} and error.encoder != BERT_ML:
+                advice += f" To use multilingual BERT instead:\n  {other._command(CPU)}"
+            raise KerasNerError(advice) from error
 
     def report(self, profile: Profile | None, *, rescore: bool) -> None:
         """Show one profile, or else the most faithful that is stored."""
@@ -53,7 +55,7 @@ class Script:
                 raise KerasNerError(f"{folder} holds no runs to score again.")
             console.print(f"Runs scored again from their predictions: {checked}. All give their stored scores.")
         sections = self._sections(reports)
-        output.show(sections)
+        terminal.show(sections)
         if not self.results and profile != SMOKE and (profile or self.only or self.overrides):
             # The project's own tables always hold the whole result; a part of it goes beside them.
             whole = replace(self, only=(), overrides={})
@@ -92,9 +94,9 @@ class Script:
             return []
         if study.missing and study.profile.name != THESIS.name:
             return [self._command(study.profile)]
-        commands = [f"{self._command(THESIS)}  # as published"]
+        commands = [f"{self._command(THESIS)}  # the full protocol"]
         if (cheaper := self._study(CPU)[0].missing) and cheaper != study.missing:
-            commands.append(f"{self._command(CPU)}  # what two cores can do, on multilingual BERT")
+            commands.append(f"{self._command(CPU)}  # what two cores can do")
         return commands
 
     def _command(self, profile: Profile) -> str:

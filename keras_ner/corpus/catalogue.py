@@ -62,6 +62,7 @@ _RAW = "https://raw.githubusercontent.com"
 _SILVA = f"{_RAW}/andressa-vs/named-entity-recognition-pt/0719e652ce527070c4070aa6d21f096da2f5f98e/data"
 _HAREM = f"{_RAW}/eduardogc8/crf-harem/2f8a51cf8d3d611ff1d7a26ffe2162669f3ae3c3/data/harem/coleccoes"
 _SOUZA = f"{_RAW}/neuralmind-ai/portuguese-bert/f04abcd7608445002f8c96100b85e8000c4127ac/ner_evaluation/data"
+_ULYSSES = f"{_RAW}/ulysses-camara/ulysses-ner-br/d8addb378da484a6134030b44c57ed7b8989b745/C-corpus_v1/c_corpus_tipos"
 _NILC = f"{_RAW}/brenomatos/portuguese-pos-tagging/4d7f4ffa5e469bc2ad4aaedda4670044d590720d/data"
 
 # Silva's own conversion of HAREM: the gold standard of her tables.
@@ -114,3 +115,28 @@ MACMORPHO = CorpusFile(
     "454bd299166ab511547be43bba8b52473f8de2c69894fbb8a62a657a8d7ac52b",
     2_463_485,
 )
+
+# UlyssesNER-Br's C-corpus: citizens' comments on bills.
+ULYSSES_COMMENTS = tuple(
+    CorpusFile(f"ulysses-comments/{part}.txt", _ULYSSES, checksum, size)
+    for part, checksum, size in (
+        ("train", "c03081259b8fb90b3d6d406bc14517413092f317120863c99c94ebd93847ee33", 510_802),
+        ("valid", "57e44454cf1f48f5af127eb5c9bfe6309a732a4b206ea4778a06e182c73349bb", 109_569),
+        ("test", "f992533666d646e8c0b14e2fb84befc4816c10375ca9dba3bed6bbcbbe13552f", 111_400),
+    )
+)
+
+# What a command takes in place of a path.
+_BY_NAME = {
+    "first-harem": (FIRST_HAREM,),
+    "mini-harem": (MINI_HAREM,),
+    "first-harem-xml": (FIRST_HAREM_XML,),
+    "mini-harem-xml": (MINI_HAREM_XML,),
+    "ulysses-comments": ULYSSES_COMMENTS,
+}
+SAMPLE = "sample"  # fictional reports, model-written and model-labelled: for trying commands, never for a result
+NAMES = (SAMPLE, *_BY_NAME)
+
+
+def files_of(name: str) -> list[Path]:
+    return [Path(__file__).with_name("sample.jsonl")] if name == SAMPLE else [file.fetch() for file in _BY_NAME[name]]

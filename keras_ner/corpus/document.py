@@ -1,27 +1,37 @@
 """A text with its tokens and entities."""
 
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, Self
 
 
-class Span(NamedTuple):
-    """A labelled stretch `[start, end)`. In a `Document` it counts code points of the text."""
+@dataclass(frozen=True, order=True, slots=True)
+class Span:
+    """A labelled stretch `[start, end)`. In a `Document` it counts code points of the text.
+
+    It compares and unpacks as (start, end, label).
+    """
 
     start: int
     end: int
     label: str
+    text: str | None = field(default=None, compare=False)
+    score: float | None = field(default=None, compare=False)  # a model's confidence, 0 to 1
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.start, self.end, self.label))
 
 
 @dataclass(frozen=True)
 class Document:
     id: str
     text: str
-    tokens: tuple[tuple[int, int], ...]  # start and end of each word in the text
+    tokens: tuple[tuple[int, int], ...] = field(repr=False)  # start and end of each word in the text
     entities: tuple[Span, ...] = ()
-    pos: tuple[str, ...] | None = None  # one tag per token, where the corpus has them
+    pos: tuple[str, ...] | None = field(default=None, repr=False)  # one tag per token, where the corpus has them
+    confidence: float | None = field(default=None, compare=False)  # a model's, in its least certain word
 
     @classmethod
     def from_words(cls, id: str, words: Sequence[str], pos: Sequence[str] | None = None) -> Self:
@@ -36,3 +46,9 @@ class Document:
     def words(self) -> list[str]:
         """The tokens with their accents composed, as models expect them."""
         return [unicodedata.normalize("NFC", self.text[start:end]) for start, end in self.tokens]
+
+    def _repr_html_(self) -> str:
+        """How a notebook draws it."""
+        from keras_ner.corpus.formats.html import highlighted
+
+        return highlighted(self.text, self.entities)

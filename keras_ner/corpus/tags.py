@@ -1,16 +1,27 @@
-"""Entities to BIO tags and back (Silva, section 2.4.1)."""
+"""Entities to tags and back (Silva, section 2.4.1)."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from keras_ner.corpus.document import Document, Span
 
 OUTSIDE = "O"
+Scheme = Literal["iob2", "iob1", "iobes", "bilou"]
+
+_OPENING, _CLOSING = "BSU", "ELSU"
+# The prefixes of an entity's first and last token, and of an entity of one token.
+_PREFIXES = {"iob2": ("B", "I", "B"), "iob1": ("I", "I", "I"), "iobes": ("B", "E", "S"), "bilou": ("B", "L", "U")}
 
 
 def is_tag(tag: str) -> bool:
-    return tag == OUTSIDE or (tag[:2] in ("B-", "I-") and len(tag) > 2)
+    return tag == OUTSIDE or (len(tag) > 2 and tag[0] in "BIELSU" and tag[1] == "-")
+
+
+def marks_an_end(tag: str) -> bool:
+    """True only of tags that IOBES and BILOU have."""
+    return tag[0] in _CLOSING
 
 
 def tag_set(labels: Iterable[str]) -> list[str]:
@@ -23,36 +34,56 @@ def may_follow(previous: str, tag: str) -> bool:
 
 
 def chunks(tags: Sequence[str]) -> list[Span]:
-    """The entities of a tag sequence, with offsets in tokens.
+    """The entities of a tag sequence in any scheme, with offsets in tokens.
 
-    As in conlleval, an `I-` that continues nothing opens an entity, so IOB1 reads correctly too.
+    As in conlleval, a tag that continues nothing opens an entity, so IOB1 reads correctly too.
     """
     found: list[Span] = []
     for position, tag in enumerate(tags):
         if tag == OUTSIDE:
             continue
-        prefix, label = tag.split("-", 1)
-        if prefix == "I" and found and found[-1].end == position and found[-1].label == label:
-            found[-1] = found[-1]._replace(end=position + 1)
+        previous = tags[position - 1] if position else OUTSIDE
+        if tag[0] not in _OPENING and previous[2:] == tag[2:] and not marks_an_end(previous):
+            found[-1] = replace(found[-1], end=position + 1)
         else:
-            found.append(Span(position, position + 1, label))
+            found.append(Span(position, position + 1, tag[2:]))
     return found
+
+
+def well_formed(chunk: Span, tags: Sequence[str], *, ends_marked: bool) -> bool:
+    """Strict counting takes only entities that their scheme opens, and closes if it marks ends."""
+    return tags[chunk.start][0] in _OPENING and (not ends_marked or marks_an_end(tags[chunk.end - 1]))
+
+
+def with_chunks(document: Document, found: Iterable[Span]) -> Document:
+    """The document with these entities, given in tokens."""
+    entities = []
+    for chunk in found:
+        start, end = document.tokens[chunk.start][0], document.tokens[chunk.end - 1][1]
+        entities.append(replace(chunk, start=start, end=end, text=document.text[start:end]))
+    return replace(document, entities=tuple(entities))
 
 
 def with_tags(document: Document, tags: Sequence[str]) -> Document:
     """The document with the entities that `tags`, one per token, spell."""
-    tokens = document.tokens
-    entities = (Span(tokens[start][0], tokens[end - 1][1], label) for start, end, label in chunks(tags))
-    return replace(document, entities=tuple(entities))
+    return with_chunks(document, chunks(tags))
 
 
-def tags_of(document: Document) -> list[str]:
-    """One BIO tag per token. A token takes the label of an entity that covers any part of it."""
+def chunks_of(document: Document) -> list[Span]:
+    """The entities with offsets in tokens. An entity takes every token that it covers any part of."""
     starts = [start for start, _ in document.tokens]
     ends = [end for _, end in document.tokens]
-    tags = [OUTSIDE] * len(starts)
-    for start, end, label in document.entities:
-        first = bisect_right(ends, start)
-        for position in range(first, bisect_left(starts, end)):
-            tags[position] = f"{'B' if position == first else 'I'}-{label}"
+    found = (replace(e, start=bisect_right(ends, e.start), end=bisect_left(starts, e.end)) for e in document.entities)
+    return [chunk for chunk in found if chunk.start < chunk.end]
+
+
+def tags_of(document: Document, scheme: Scheme = "iob2") -> list[str]:
+    """One tag per token."""
+    first, last, only = _PREFIXES[scheme]
+    tags = [OUTSIDE] * len(document.tokens)
+    for start, end, label in chunks_of(document):
+        prefixes = only if end - start == 1 else first + "I" * (end - start - 2) + last
+        if scheme == "iob1" and start and tags[start - 1][2:] == label:
+            prefixes = "B" + prefixes[1:]
+        tags[start:end] = [f"{prefix}-{label}" for prefix in prefixes]
     return tags

@@ -1,13 +1,15 @@
-"""The frozen encoder's vectors: computed once per document, then read from disk."""
+"""The frozen encoder's vectors. Those that training reads again and again are kept on disk."""
 
-from collections.abc import Sequence
+import shutil
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from math import prod
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from keras_ner.cache import CacheEntry, fingerprint
+from keras_ner.cache import CacheEntry, cache_folder, fingerprint
 from keras_ner.encoding.pieces import Pieces
 from keras_ner.encoding.source import EncoderSource
 from keras_ner.encoding.windows import Windowing
@@ -43,9 +45,27 @@ class FrozenVectors:
     def files(self, documents: Sequence[Pieces]) -> list[Path]:
         entries = {pieces: self._entry(pieces) for pieces in documents}
         found = {pieces: path for pieces, entry in entries.items() if (path := entry.find())}
-        for pieces in track([pieces for pieces in entries if pieces not in found], "Encoding documents"):
+        missing = [pieces for pieces in entries if pieces not in found]
+        self._check_room(sum(len(self._windowing.starts(len(pieces.ids))) for pieces in missing))
+        for pieces in track(missing, "Encoding documents"):
             found[pieces] = entries[pieces].replace(partial(self._write, pieces))
         return [found[pieces] for pieces in documents]
+
+    def compute(self, ids: np.ndarray, mask: np.ndarray) -> Iterator[np.ndarray]:
+        """Each window's (layers, window size, width). Nothing is kept."""
+        for start in range(0, len(ids), BATCH_SIZE):
+            yield from self._model.predict_on_batch([ids[start : start + BATCH_SIZE], mask[start : start + BATCH_SIZE]])
+
+    def _check_room(self, windows: int) -> None:
+        if not windows:
+            return
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        needed, free = 4 * windows * prod(self._model.output_shape[1:]), shutil.disk_usage(cache_folder()).free
+        if needed > free:
+            raise KerasNerError(
+                f"The frozen vectors need {needed / 1e9:.1f} GB in {cache_folder()}, and {free / 1e9:.1f} are free. "
+                "Name another folder in KERAS_NER_CACHE, or use a smaller window."
+            )
 
     def _entry(self, pieces: Pieces) -> CacheEntry:
         windowing = self._windowing
@@ -61,9 +81,8 @@ class FrozenVectors:
         # Written batch by batch, so that memory does not grow with the document.
         with path.open("wb") as file:
             np.lib.format.write_array_header_1_0(file, header)
-            for start in range(0, len(ids), BATCH_SIZE):
-                batch = slice(start, start + BATCH_SIZE)
-                file.write(self._model.predict_on_batch([ids[batch], mask[batch]]).astype("<f4").data)
+            for window in self.compute(ids, mask):
+                file.write(window.astype("<f4").data)
 
     @cached_property
     def _model(self) -> Any:

@@ -48,9 +48,11 @@ class PieceTokenizer:
         tokenizer = self._tokenizer
         # A word that reads "[SEP]" is text like any other.
         options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
-        pieces_by_word = tokenizer(list(words), **options)["input_ids"] if words else []
+        distinct = list(dict.fromkeys(words))
+        pieces_of = dict(zip(distinct, tokenizer(distinct, **options)["input_ids"] if words else [], strict=True))
         ids, first = [tokenizer.cls_token_id], []
-        for word, pieces in zip(words, pieces_by_word, strict=True):
+        for word in words:
+            pieces = pieces_of[word]
             # SentencePiece makes a piece of the space before a word, but a comma follows no space.
             if pieces[:1] == [self._space] and not word[:1].isalnum():
                 pieces = pieces[1:]

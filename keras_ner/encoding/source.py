@@ -18,7 +18,7 @@ _REVISIONS = {
     TINY_ENCODER: "1",
 }
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
-_SMALL_FILES = (
+SMALL_FILES = (
     "config.json",
     "vocab.txt",
     "tokenizer.json",
@@ -61,11 +61,11 @@ class EncoderSource:
         from huggingface_hub import snapshot_download
 
         # The weights come last, so that their presence marks a finished download.
-        for files in (_SMALL_FILES, *([name] for name in _WEIGHTS)):
+        for files in (SMALL_FILES, *([name] for name in _WEIGHTS)):
             try:
                 snapshot_download(self.name, revision=self.revision, allow_patterns=list(files))
             except Exception as error:  # the hub's and its HTTP client's errors share no other base
-                raise _unavailable(self.name, error) from error
+                raise EncoderUnavailableError(self.name, error) from error
             if folder := self._downloaded():
                 return folder
         raise KerasNerError(f"{self} is not a checkpoint with a tokenizer and {' or '.join(_WEIGHTS)}.")
@@ -81,7 +81,7 @@ def resolve_encoder(encoder: str, *, online: bool = False) -> EncoderSource:
     if (folder := Path(encoder).expanduser()).is_dir():
         if missing := _missing_file(folder):
             raise KerasNerError(f"The encoder folder {folder} has no {missing}.")
-        files = [file for file in (*_SMALL_FILES, *_WEIGHTS) if (folder / file).exists()]
+        files = [file for file in (*SMALL_FILES, *_WEIGHTS) if (folder / file).exists()]
         return EncoderSource("folder", fingerprint({file: sha256(folder / file) for file in files}), folder)
     if not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name):
         raise KerasNerError(f"The encoder {encoder} is neither a folder nor a Hugging Face name.")
@@ -103,7 +103,7 @@ def _commit_of(name: str, branch: str, online: bool) -> str:
         try:
             config = hf_hub_download(name, "config.json", revision=branch)
         except Exception as error:
-            raise _unavailable(name, error) from error
+            raise EncoderUnavailableError(name, error) from error
     return Path(config).parent.name
 
 
@@ -117,6 +117,6 @@ def _missing_file(folder: Path) -> str | None:
 class EncoderUnavailableError(KerasNerError):
     """The hub did not give an encoder. No other is ever used in its place."""
 
-
-def _unavailable(name: str, error: Exception) -> EncoderUnavailableError:
-    return EncoderUnavailableError(f"Could not download {name} from Hugging Face ({type(error).__name__}).")
+    def __init__(self, encoder: str, cause: Exception) -> None:
+        super().__init__(f"Could not download {encoder} from Hugging Face ({type(cause).__name__}).")
+        self.encoder = encoder

@@ -67,6 +67,17 @@ def macro(counts: Mapping[str, Counts]) -> Scores:
     return Scores(*map(fmean, zip(*(c.scores for c in counts.values()), strict=True)))
 
 
+def weighted(counts: Mapping[str, Counts]) -> Scores:
+    """The mean of the classes' scores, each as heavy as its gold entities."""
+    weights = [c.gold for c in counts.values()]
+    return Scores(*(fmean(scores, weights) for scores in zip(*(c.scores for c in counts.values()), strict=True)))
+
+
+def balanced_accuracy(counts: Mapping[str, Counts]) -> float:
+    """The mean recall of the classes that the gold standard has, as in Chaves's Table 7."""
+    return fmean(c.scores.recall for c in counts.values() if c.gold)
+
+
 def _counts(correct: Iterable[str], predicted: Iterable[str], gold: Iterable[str]) -> dict[str, Counts]:
     hits, guesses, truths = Counter(correct), Counter(predicted), Counter(gold)
     return {label: Counts(hits[label], guesses[label], truths[label]) for label in sorted({*guesses, *truths})}

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from math import comb
 from statistics import fmean
 
@@ -50,3 +51,16 @@ def compare(first: Sequence[float], second: Sequence[float]) -> Comparison:
         difference=difference,
         interval=(difference, difference) if constant else (float(low), float(high)),
     )
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Each p adjusted for the number of tests (Holm, 1979), in the order given."""
+    adjusted, highest = list(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[index] = highest = min(1.0, max(highest, (len(p_values) - rank) * p_values[index]))
+    return adjusted
+
+
+def seeds_needed(tests: int) -> int:
+    """The fewest runs a model with which one of so many tests can be significant after Holm's correction."""
+    return next(seeds for seeds in count(2) if tests * 2 / comb(2 * seeds, seeds) < ALPHA)

@@ -1,16 +1,11 @@
 """One round of Silva's BiLSTM on HAREM."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from keras_ner.encoding.source import resolve_encoder
 from keras_ner.experiments.harem_run import OPERATIONS_PER_SECOND, TEST_PIECES, TRAIN_PIECES, HaremRun
 from keras_ner.experiments.run import Needs
-from keras_ner.features.extractor import FeatureExtractor
-from keras_ner.settings import TINY_ENCODER, BiLSTMConfig
-
-if TYPE_CHECKING:
-    from keras_ner.taggers.bilstm import BiLSTMTagger
+from keras_ner.settings import BiLSTMConfig
 
 
 class BiLSTMRun(HaremRun[BiLSTMConfig]):
@@ -24,13 +19,8 @@ class BiLSTMRun(HaremRun[BiLSTMConfig]):
     def needs(self) -> Needs:
         needs, encoded = super().needs(), (TRAIN_PIECES + TEST_PIECES) * self._repeats
         job = f"encoding with {resolve_encoder(self.settings.encoder).name}"
-        encoding = encoded * 12 * 24 * self._width**2 / OPERATIONS_PER_SECOND
+        encoding = encoded * self._encoder_size[0] * 24 * self._width**2 / OPERATIONS_PER_SECOND
         return replace(needs, shared_work={job: encoding, **needs.shared_work}, cache_bytes=encoded * 16 * self._width)
-
-    def _tagger(self, extractor: FeatureExtractor) -> "BiLSTMTagger":
-        from keras_ner.taggers.bilstm import BiLSTMTagger
-
-        return BiLSTMTagger(self.settings, extractor)
 
     def _operations(self) -> float:
         settings = self.settings
@@ -46,4 +36,4 @@ class BiLSTMRun(HaremRun[BiLSTMConfig]):
 
     @property
     def _width(self) -> int:
-        return 16 if self.settings.encoder == TINY_ENCODER else 768
+        return self._encoder_size[1]

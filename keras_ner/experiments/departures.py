@@ -16,12 +16,13 @@ _SWITCHES = {
     "wrap_windows": ("special tokens around each document", "special tokens around each window"),
     "moving_borders": ("overlapping training windows", "training windows cut anew each epoch"),
     "spurious_labels": ("loss on first pieces", "loss on every piece"),
+    "keep_best": ("the last epoch", "the best epoch"),
     "crf": ("no CRF", "a CRF"),
     "legal_tags": ("any tag sequence", "legal tag sequences only"),
     "freeze_embeddings": ("trained word embeddings", "frozen word embeddings"),
 }
-# How a batch is divided changes its memory, not its gradient.
-_UNSTATED = ("word_lists", "accumulation")
+# The thesis states none of these. A table names its word lists and its precision apart.
+_UNSTATED = ("word_lists", "accumulation", "mixed_precision")
 
 
 def departures(published: Config, ours: Config) -> list[str]:

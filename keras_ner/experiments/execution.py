@@ -15,13 +15,13 @@ from keras_ner.progress import bar, console, duration
 
 def execute(runs: Sequence[Run], store: RunStore) -> None:
     # Whatever can fail quickly does so before hours of training, not after.
-    store.folder.mkdir(parents=True, exist_ok=True)
     commit()
     for needs in (run.needs() for run in runs):
         for file in needs.corpora:
             file.fetch()
         if needs.encoder:
             needs.encoder.fetch()
+    store.folder.mkdir(parents=True, exist_ok=True)
 
     with bar("Runs", len(runs)) as shown:
         for number, run in enumerate(runs, start=1):

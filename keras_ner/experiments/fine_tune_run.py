@@ -1,18 +1,14 @@
 """One round of fine-tuning on HAREM."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from keras_ner.corpus.document import Document
 from keras_ner.evaluation.scores import Counts, count_entities
 from keras_ner.experiments.harem import with_predictions
 from keras_ner.experiments.harem_run import TEST_PIECES, TRAIN_PIECES, HaremRun
 from keras_ner.experiments.run import Needs, Predictions
-from keras_ner.features.extractor import FeatureExtractor
-from keras_ner.settings import TINY_ENCODER, FineTuneConfig
-
-if TYPE_CHECKING:
-    from keras_ner.taggers.fine_tuner import FineTuner
+from keras_ner.settings import FineTuneConfig
 
 WITHOUT_REPEATS, SOUZAS_GOLD = "without repeated documents", "on Souza's gold"
 
@@ -25,15 +21,10 @@ class FineTuneRun(HaremRun[FineTuneConfig]):
         name = "+".join(["fine-tuning", *self.settings.features, *(["CRF"] if self.settings.crf else [])])
         return f"{name} {self.settings.encoder}, {self.harem.scenario.name} scenario, seed {self.seed}"
 
-    def _tagger(self, extractor: FeatureExtractor) -> "FineTuner":
-        from keras_ner.taggers.fine_tuner import FineTuner
-
-        return FineTuner(self.settings, extractor)
-
     def _operations(self) -> float:
         settings = self.settings
-        width = 16 if settings.encoder == TINY_ENCODER else 768
-        forward = 12 * (24 * width**2 + 4 * width * settings.window)
+        depth, width = self._encoder_size
+        forward = depth * (24 * width**2 + 4 * width * settings.window)
         overlap = settings.window / settings.stride
         trained = TRAIN_PIECES * (1 - settings.validation_share) * (1 if settings.moving_borders else overlap)
         # The backward pass costs twice the forward one.

@@ -7,9 +7,8 @@ from typing import Any
 
 from keras_ner.corpus.catalogue import FIRST_HAREM, MINI_HAREM, SOUZA_MINI_HAREM, CorpusFile
 from keras_ner.corpus.document import Document, Span
+from keras_ner.corpus.reading import Corpus
 from keras_ner.corpus.scenario import TOTAL, Scenario
-from keras_ner.corpus.souza_json import read_souza_json
-from keras_ner.corpus.token_table import read_token_table
 from keras_ner.experiments.run import Predictions
 from keras_ner.features import spotter
 from keras_ner.features.pos import PosTagger
@@ -54,8 +53,8 @@ class Harem:
     def souza_test(self) -> list[Document]:
         """With Silva's names for the classes: the first three letters of HAREM's."""
         return [
-            replace(document, entities=tuple(span._replace(label=span.label[:3]) for span in document.entities))
-            for document in read_souza_json(self.souza_file.fetch())[: self.documents]
+            replace(document, entities=tuple(replace(span, label=span.label[:3]) for span in document.entities))
+            for document in _read(self.souza_file)[: self.documents]
         ]
 
     def predicted(self, predictions: Predictions) -> list[Document]:
@@ -80,4 +79,4 @@ def with_predictions(documents: Iterable[Document], predictions: Predictions) ->
 
 @cache
 def _read(file: CorpusFile) -> list[Document]:
-    return read_token_table(file.fetch())
+    return list(Corpus(file.fetch()))

@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
-from keras_ner.errors import KerasNerError
 from keras_ner.settings import (
     BERT_ML,
     SHORT_FINE_TUNING,
@@ -15,6 +14,8 @@ from keras_ner.settings import (
     FineTuneConfig,
     Pooling,
 )
+
+C = TypeVar("C", bound=Config)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,10 +54,8 @@ class Profile:
         stands_for_it = "encoder" in varied or isinstance(config, FineTuneConfig)
         return not stands_for_it or own in (config.encoder, TINY_ENCODER) or "encoder" in self.overrides
 
-    def adapt(self, config: Config, varied: Collection[str]) -> Config:
+    def adapt(self, config: C, varied: Collection[str]) -> C:
         """The thesis's `config` on this budget. What the table compares, `varied`, stays, except in a smoke check."""
-        if clash := sorted(set(varied) & set(self.overrides)):
-            raise KerasNerError(f"This table compares values of {clash[0]}: choose among them with --only.")
         budget = self.budget(config)
         cheaper = {"epochs": min(config.epochs, budget.most_epochs or config.epochs), **budget.settings}
         changes = {name: value for name, value in cheaper.items() if name not in varied or not self.is_result}

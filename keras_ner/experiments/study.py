@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from keras_ner.corpus.scenario import TOTAL, Scenario
+from keras_ner.errors import KerasNerError
 from keras_ner.experiments.bilstm_run import BiLSTMRun
 from keras_ner.experiments.cell import Cell
 from keras_ner.experiments.departures import counted, departures, describe
@@ -32,22 +33,19 @@ class Study:
         self, models: Mapping[str, Config], *, scenarios: Sequence[Scenario] = (TOTAL,), seeds: int = ROUNDS
     ) -> list[Cell]:
         """A row for each model in each scenario, with a column for each metric."""
-        varied = _varied(models.values())
-        return self._chosen(
-            self._plan(Cell(model=model, row=f"{model} {scenario.name}", scenario=scenario), config, varied, seeds)
+        rows = [
+            (Cell(model=model, row=f"{model} {scenario.name}", scenario=scenario), config)
             for model, config in models.items()
             for scenario in scenarios
-        )
+        ]
+        return self._planned(rows, seeds)
 
     def grid(
         self, models: Mapping[tuple[str, str], Config], *, seeds: int = ROUNDS, first: int | None = None
     ) -> list[Cell]:
         """An F1 in the total scenario for each (row, column). A trial takes only the `first` few seeds."""
-        varied = _varied(models.values())
-        return self._chosen(
-            self._plan(Cell(model=row, row=row, columns={column: "F1"}), config, varied, seeds, first)
-            for (row, column), config in models.items()
-        )
+        rows = [(Cell(model=row, row=row, columns={column: "F1"}), config) for (row, column), config in models.items()]
+        return self._planned(rows, seeds, first)
 
     def recipe(self, name: str, config: FineTuneConfig, *, scenarios: Sequence[Scenario]) -> list[Cell]:
         """Our own settings, as departures from the thesis's best model: a row per scenario and gold standard."""
@@ -87,6 +85,13 @@ class Study:
 
     def _harem(self, scenario: Scenario) -> Harem:
         return Harem(scenario, self.profile.documents)
+
+    def _planned(self, rows: Sequence[tuple[Cell, Config]], rounds: int, first: int | None = None) -> list[Cell]:
+        selected = [config for cell, config in rows if any(self._selects(cell, column) for column in cell.columns)]
+        if clash := sorted(_varied(selected) & set(self.profile.overrides)):
+            raise KerasNerError(f"This table compares values of {clash[0]}: choose one of them with --only.")
+        varied = _varied([config for _, config in rows])
+        return self._chosen(self._plan(cell, config, varied, rounds, first) for cell, config in rows)
 
     def _plan(
         self, cell: Cell, published: Config, varied: Collection[str], rounds: int, first: int | None = None
@@ -135,7 +140,7 @@ def _words(text: str) -> set[str]:
 
 
 def _varied(configs: Collection[Config]) -> set[str]:
-    return {name for name in vars(next(iter(configs))) if len({getattr(config, name) for config in configs}) > 1}
+    return {name for one in configs for name in vars(one) if len({getattr(config, name) for config in configs}) > 1}
 
 
 def _substitutes(config: Config) -> tuple[str, ...]:

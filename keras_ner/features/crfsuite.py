@@ -20,12 +20,12 @@ class _Trainer(pycrfsuite.Trainer):
             self.bar.advance()
 
 
-def cached_tagger(
+def cached_model(
     entry: CacheEntry,
     examples: Callable[[], Iterable[Example]],
     parameters: Mapping[str, float],
     description: str,
-) -> pycrfsuite.Tagger:
+) -> Path:
     """Trains by L-BFGS, which draws no random numbers: a rebuilt model equals the first one."""
 
     def train(path: Path) -> None:
@@ -35,6 +35,10 @@ def cached_tagger(
                 trainer.append(attributes, tags)
             trainer.train(str(path))
 
+    return entry.find_or_build(train)
+
+
+def open_tagger(model: Path) -> pycrfsuite.Tagger:
     tagger = pycrfsuite.Tagger()
-    tagger.open(str(entry.find_or_build(train)))
+    tagger.open(str(model))
     return tagger

@@ -1,6 +1,9 @@
 """The chosen features of each word of a document."""
 
+import shutil
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
 
 from keras_ner.corpus.document import Document
 from keras_ner.features.lexical import WordLists, lexical_classes
@@ -35,6 +38,23 @@ class FeatureExtractor:
         if Feature.LEXICAL in self.features:
             rows["lexical"] = lexical_classes(words, self._spotter.tag(words, pos), self.word_lists)
         return rows
+
+    def save(self, folder: Path) -> None:
+        """The two CRFs, where they are used. No `pos.crfsuite` means that documents bring their own tags."""
+        files = {}
+        if needs_pos(self.features) and self._pos_tagger.column != "needed":
+            files["pos.crfsuite"] = self._pos_tagger.file
+        if Feature.LEXICAL in self.features:
+            files["spotter.crfsuite"] = self._spotter.file
+        for name, file in files.items():
+            folder.mkdir(exist_ok=True)
+            shutil.copyfile(file, folder / name)
+
+    @classmethod
+    def load(cls, folder: Path, features: Sequence[Feature], word_lists: WordLists) -> Self:
+        pos_file = folder / "pos.crfsuite"
+        pos_tagger = PosTagger(column="ignored" if pos_file.exists() else "needed", saved=pos_file)
+        return cls(features, pos_tagger, EntitySpotter((), pos_tagger, folder / "spotter.crfsuite"), word_lists)
 
 
 def needs_pos(features: Sequence[Feature]) -> bool:

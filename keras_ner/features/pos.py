@@ -7,13 +7,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 from keras_ner.cache import CacheEntry, fingerprint
 from keras_ner.corpus.catalogue import MACMORPHO
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.macmorpho import read_macmorpho
-from keras_ner.features.crfsuite import Attributes, Example, cached_tagger
+from keras_ner.errors import KerasNerError
+from keras_ner.features.crfsuite import Attributes, Example, cached_model, open_tagger
 from keras_ner.features.orthography import word_shape, word_type
 
 _PARAMETERS = {"c1": 0.05, "c2": 0.05, "max_iterations": 80}
@@ -23,6 +25,9 @@ _ATTRIBUTES_VERSION = 1  # raise it when `_attributes` changes: cached models an
 @dataclass(frozen=True)
 class PosTagger:
     sentences: int | None = None  # train on the first ones only
+    # A document's own POS tags. A model that learned one tag set must not be given another.
+    column: Literal["if given", "needed", "ignored"] = "if given"
+    saved: Path | None = None  # a saved model's copy, in place of the cache's
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -40,16 +45,24 @@ class PosTagger:
 
     def tag_document(self, document: Document) -> list[str]:
         """The document's own POS tags where it has them, and otherwise this tagger's."""
-        if document.pos is not None:
+        if document.pos is not None and self.column != "ignored":
             return list(document.pos)
-        return [tag for sentence in _sentences(document.words) for tag in self.tag_sentence(sentence)]
+        if self.column == "needed" and document.tokens:
+            raise KerasNerError(
+                f"This model learned from its corpus's POS column, and document {document.id} has none."
+            )
+        return [tag for sentence in _sentences(document.words) if sentence for tag in self.tag_sentence(sentence)]
 
     def tag_sentence(self, words: Sequence[str]) -> list[str]:
         return self._model.tag(_attributes(words))
 
     @cached_property
+    def file(self) -> Path:
+        return self.saved or cached_model(self.cache_entry, self._examples, _PARAMETERS, "Training the POS tagger")
+
+    @cached_property
     def _model(self) -> Any:
-        return cached_tagger(self.cache_entry, self._examples, _PARAMETERS, "Training the POS tagger")
+        return open_tagger(self.file)
 
     def _examples(self) -> Iterator[Example]:
         for sentence in read_macmorpho(MACMORPHO.fetch(), "train")[: self.sentences]:

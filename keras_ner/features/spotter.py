@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from keras_ner.cache import CacheEntry, fingerprint
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.tags import OUTSIDE, tags_of
 from keras_ner.features import VERSION
-from keras_ner.features.crfsuite import Attributes, Example, cached_tagger
+from keras_ner.features.crfsuite import Attributes, Example, cached_model, open_tagger
 from keras_ner.features.pos import PosTagger
 
 ENTITY = "EN"
@@ -23,9 +24,9 @@ def binary_tags(document: Document) -> list[str]:
 
 
 class EntitySpotter:
-    def __init__(self, documents: Sequence[Document], pos_tagger: PosTagger) -> None:
-        """Trains on `documents` when it is first used."""
-        self._documents, self._pos_tagger = documents, pos_tagger
+    def __init__(self, documents: Sequence[Document], pos_tagger: PosTagger, saved: Path | None = None) -> None:
+        """Trains on `documents` when it is first used, unless it is given a saved model's copy."""
+        self._documents, self._pos_tagger, self._saved = documents, pos_tagger, saved
 
     def tag(self, words: Sequence[str], pos: Sequence[str]) -> list[str]:
         """EN or O for each word."""
@@ -33,9 +34,15 @@ class EntitySpotter:
 
     @cached_property
     def _model(self) -> Any:
+        return open_tagger(self.file)
+
+    @cached_property
+    def file(self) -> Path:
+        if self._saved:
+            return self._saved
         corpus = [(document.words, document.pos, binary_tags(document)) for document in self._documents]
         entry = CacheEntry("spotter", fingerprint([corpus, self._pos_tagger.identity, IDENTITY]), ".crfsuite")
-        return cached_tagger(entry, self._examples, _PARAMETERS, "Training the entity spotter")
+        return cached_model(entry, self._examples, _PARAMETERS, "Training the entity spotter")
 
     def _examples(self) -> Iterator[Example]:
         for document in self._documents:

@@ -1,4 +1,4 @@
-"""A Hugging Face folder's configuration and weights, loaded into a `BertEncoder`."""
+"""A Hugging Face folder's configuration and weights, loaded into a `BertEncoder` and written from one."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from pathlib import Path
 import keras
 import numpy as np
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
 
 from keras_ner.errors import KerasNerError
 from keras_ner.layers.bert_encoder import Architecture, BertEncoder
@@ -46,6 +47,15 @@ def load_weights(encoder: BertEncoder, folder: Path) -> None:
         variable.assign(values.astype(np.float32, copy=False))
     if wanted:
         raise KerasNerError(f"{folder} lacks {len(wanted)} of BERT's weights, such as {next(iter(wanted))}.")
+
+
+def save_weights(encoder: BertEncoder, folder: Path) -> None:
+    """Under transformers' names, so that other programs can load the folder too."""
+    weights = {
+        name: np.ascontiguousarray(variable.numpy().T if variable.name == "kernel" else variable.numpy())
+        for name, variable in _variables(encoder)
+    }
+    (folder / "model.safetensors").write_bytes(save(weights, {"format": "pt"}))
 
 
 def read_architecture(folder: Path) -> Architecture:

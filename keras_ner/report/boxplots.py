@@ -41,6 +41,10 @@ def draw_boxplots(points: Sequence[tuple[str, str, float]], x: str, y: str, figu
         data = {"data": rows, "x": x, "y": y, "ax": axes}
         sns.boxplot(**data, hue=x, palette=colours, width=0.5, showfliers=False, showmeans=True, meanprops=mean)
         sns.swarmplot(**data, color="black", size=4, warn_thresh=1)
+        for name in axes.get_xticklabels():
+            name.set_parse_math(False)  # a model may be named after a user's file
+            if len(boxes) > 4:
+                name.set(rotation=25, ha="right")
         axes.set_title(str(panel))
         axes.grid(axis="y", alpha=0.3)
         axes.set_axisbelow(True)

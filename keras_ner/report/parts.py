@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 
@@ -21,7 +22,7 @@ class Table:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
-    entries: Sequence[Entry]
+    entries: Sequence[Entry] = ()
     notes: Sequence[str] = ()
 
 
@@ -51,3 +52,12 @@ class Section:
 
 def number(value: float | None, digits: int = 2) -> str:
     return "" if value is None else f"{value:.{digits}f}"
+
+
+def mean_entry(row: str, column: str, values: Sequence[float], published: float | None = None) -> Entry:
+    mean, deviation = fmean(values) if values else None, stdev(values) if len(values) > 1 else None
+    return Entry(row, column, published, mean, deviation, len(values))
+
+
+def mean_text(entry: Entry, digits: int = 2) -> str:
+    return number(entry.measured, digits) + ("" if entry.sd is None else f" ± {number(entry.sd)}")

@@ -1,12 +1,11 @@
 """Tables of precision, recall and F1."""
 
 from collections.abc import Collection, Mapping, Sequence
-from statistics import fmean, stdev
 
 from keras_ner.evaluation.scores import Counts, Scores, macro, micro
 from keras_ner.experiments.cell import METRICS, Cell, percent
 from keras_ner.experiments.departures import counted
-from keras_ner.report.parts import Entry, Table, number
+from keras_ner.report.parts import Entry, Table, mean_entry, mean_text, number
 from keras_ner.report.published import Published, published, verdict, withheld
 
 _MEANS = "CoNLL micro scores on MiniHAREM, in percent: mean ± standard deviation over the runs."
@@ -114,8 +113,7 @@ def _runs(cell: Cell) -> str:
 
 
 def _entry(row: str, column: str, values: Sequence[float], hers: Published) -> Entry:
-    mean, deviation = fmean(values) if values else None, stdev(values) if len(values) > 1 else None
-    return Entry(row, column, hers.get(row, {}).get(column), mean, deviation, len(values))
+    return mean_entry(row, column, values, hers.get(row, {}).get(column))
 
 
 def _headings(columns: Sequence[str]) -> list[str]:
@@ -126,5 +124,4 @@ def _pair(entry: Entry | None, digits: int = 2) -> tuple[str, str]:
     """Ours, then hers."""
     if entry is None:
         return "", ""
-    spread = "" if entry.sd is None else f" ± {number(entry.sd)}"
-    return number(entry.measured, digits) + spread, number(entry.published, digits)
+    return mean_text(entry, digits), number(entry.published, digits)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import keras
 import numpy as np
@@ -9,12 +10,14 @@ import numpy as np
 from keras_ner.cache import CacheEntry
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.split import hold_out
-from keras_ner.encoding.frozen_vectors import FrozenVectors, read_window
+from keras_ner.encoding.frozen_vectors import FrozenVectors, pool, read_window
+from keras_ner.layers.bert_encoder import BertEncoder
 from keras_ner.layers.bilstm import BiLSTM
+from keras_ner.layers.checkpoint import load_encoder, read_architecture
 from keras_ner.settings import BiLSTMConfig
 from keras_ner.taggers.piece_tagger import PieceTagger, tag_scores
 from keras_ner.taggers.training import Epoch, train
-from keras_ner.taggers.windowed import FEATURES, REAL, TAG, Window, Windowed, stacked, windows_of
+from keras_ner.taggers.windowed import FEATURES, ID, REAL, TAG, Window, Windowed, stacked, windows_of
 
 
 def build_model(config: BiLSTMConfig, width: int, classes: int, embedding: keras.Layer | None) -> keras.Model:
@@ -27,8 +30,8 @@ def build_model(config: BiLSTMConfig, width: int, classes: int, embedding: keras
     # The thesis has no mask: it trains on padding, as the class PAD (section 5.3.1).
     if not config.spurious_labels:
         inputs.append(mask := keras.Input((config.window,), dtype="bool", name="mask"))
-    states = BiLSTM(config.units, input_dropout=config.input_dropout)(parts, mask=mask)
-    dense = keras.layers.Dense(classes)
+    states = BiLSTM(config.units, input_dropout=config.input_dropout, name="bilstm")(parts, mask=mask)
+    dense = keras.layers.Dense(classes, name="head")
     logits, loss = tag_scores(config, keras.layers.Dropout(config.dropout)(states), dense)
 
     model = keras.Model(inputs, logits)
@@ -43,40 +46,57 @@ def build_model(config: BiLSTMConfig, width: int, classes: int, embedding: keras
 
 
 class BiLSTMTagger(PieceTagger[BiLSTMConfig]):
-    def _fit(self, encoded: list[Windowed], seed: int, checkpoint: CacheEntry | None) -> list[Epoch]:
-        config = self.config
-        if config.validation_unit == "documents":
-            kept, held_out = hold_out(encoded, config.validation_share, seed)
-            training, validation = windows_of(kept), windows_of(held_out)
-        else:
-            held_out = []
-            training, validation = hold_out(windows_of(encoded), config.validation_share, seed)
+    def _hold_out(self, encoded: list[Windowed], seed: int) -> tuple[list[Windowed], list[Windowed]]:
+        return super()._hold_out(encoded, seed) if self.config.validation_unit == "documents" else (encoded, [])
 
-        width = self._inputs(training[:1])[0].shape[-1]
-        self.model = build_model(config, width, len(self._maker.tags), self._embedding())
+    def _fit(
+        self, kept: list[Windowed], held_out: list[Windowed], seed: int, checkpoint: CacheEntry | None
+    ) -> list[Epoch]:
+        config, training, validation = self.config, windows_of(kept), windows_of(held_out)
+        if config.validation_unit == "windows" and not held_out:
+            training, validation = hold_out(training, config.validation_share, seed)
+        vars(self).pop("_vectors", None)  # training reads them from disk, so the encoder's memory is freed
+        self.model = self._pretrained()
         return train(
             self.model,
             windows=lambda epoch: training,
-            step=lambda batch: self.model.train_on_batch(
-                self._inputs(batch), stacked(batch)[..., TAG], return_dict=True
-            ),
+            step=self._step,
             validate=lambda: self._validate(validation, held_out),
             batch_size=config.batch_size,
             epochs=config.epochs,
             seed=seed,
+            keep_best=config.keep_best,
             checkpoint=checkpoint,
         )
 
-    def _encode(self, documents: Sequence[Document]) -> list[Windowed]:
-        encoded = super()._encode(documents)
-        vectors = FrozenVectors(self._source, self._maker.windowing, self._tokenizer.pad_id)
+    def _pretrained(self) -> keras.Model:
+        pooling = self.config.pooling
+        width = read_architecture(self.source.fetch()).width * (pooling.layers if pooling.concatenates else 1)
+        return build_model(self.config, width, len(self._maker.tags), self._embedding())
+
+    def _encoder(self) -> BertEncoder:
+        return load_encoder(self.source.fetch())
+
+    @cached_property
+    def _vectors(self) -> FrozenVectors:
+        return FrozenVectors(self.source, self._windowing, self._tokenizer.pad_id)
+
+    def _encode(self, documents: Sequence[Document], *, cached: bool) -> list[Windowed]:
+        encoded = super()._encode(documents, cached=cached)
+        if not cached:
+            return encoded
         return [
             replace(item, windows=[Window(window.table, (file, at)) for at, window in enumerate(item.windows)])
-            for item, file in zip(encoded, vectors.files([item.pieces for item in encoded]), strict=True)
+            for item, file in zip(encoded, self._vectors.files([item.pieces for item in encoded]), strict=True)
         ]
 
+    def _step(self, batch: Sequence[Window]) -> Epoch:
+        return self.model.train_on_batch(self._inputs(batch), stacked(batch)[..., TAG], return_dict=True)
+
     def _inputs(self, batch: Sequence[Window]) -> list[np.ndarray]:
-        table = stacked(batch)
-        vectors = np.stack([read_window(*window.vectors, self.config.pooling) for window in batch if window.vectors])
+        table, pooling = stacked(batch), self.config.pooling
+        mask = table[..., REAL] > 0
+        vectors = [read_window(*window.vectors, pooling) for window in batch if window.vectors]
+        vectors = vectors or [pool(layers, pooling) for layers in self._vectors.compute(table[..., ID], mask)]
         features = [table[..., FEATURES]] if self.config.features else []
-        return [vectors, *features, *([] if self.config.spurious_labels else [table[..., REAL] > 0])]
+        return [np.stack(vectors), *features, *([] if self.config.spurious_labels else [mask])]

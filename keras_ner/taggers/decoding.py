@@ -1,23 +1,62 @@
-"""From a score per word and tag to one tag per word."""
+"""From a score per word and tag to entities with a confidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from keras import ops
+from scipy.special import softmax
 
+from keras_ner.corpus.document import Document
+from keras_ner.corpus.tags import chunks, with_chunks
 from keras_ner.layers.crf import CRF
 
+_PADDED_WORDS = 100_000  # in one batch of documents
 
-def best_tags(scores: Sequence[np.ndarray], crf: CRF | None, allowed: np.ndarray | None) -> list[np.ndarray]:
-    """Each document's (words, tags) to (words,). A path runs through the whole document, across its windows."""
-    if not (crf or allowed is not None) or not any(map(len, scores)):
-        return [document.argmax(axis=-1) for document in scores]
-    lengths = np.array([len(document) for document in scores])
-    mask = np.arange(lengths.max()) < lengths[:, None]
-    emissions = np.zeros((*mask.shape, scores[0].shape[-1]), np.float32)
-    emissions[mask] = np.concatenate(scores)
-    if not crf:
+
+class Path(NamedTuple):
+    tags: np.ndarray  # (words,)
+    probabilities: np.ndarray  # each word's, of the tag that it got
+
+
+def best_paths(scores: Sequence[np.ndarray], crf: CRF | None, allowed: np.ndarray | None) -> list[Path]:
+    """From each document's (words, tags). A path runs through the whole document, across its windows."""
+    paths = [_path(own.argmax(axis=-1), softmax(own, axis=-1)) for own in scores]
+    if crf is None and allowed is None:
+        return paths
+    if crf is None:
         crf = CRF()
-        crf.build(emissions.shape)
-    paths = ops.convert_to_numpy(crf.decode(emissions, mask, allowed))
-    return [path[:length] for path, length in zip(paths, lengths, strict=True)]
+        crf.build(scores[0].shape)
+    for batch in _of_like_length(scores):
+        lengths = np.array([len(scores[index]) for index in batch])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        emissions = np.zeros((*mask.shape, crf.tags), np.float32)
+        emissions[mask] = np.concatenate([scores[index] for index in batch])
+        tags, marginals = (ops.convert_to_numpy(of(emissions, mask, allowed)) for of in (crf.decode, crf.marginals))
+        for row, index in enumerate(batch):
+            paths[index] = _path(tags[row][mask[row]], marginals[row][mask[row]])
+    return paths
+
+
+def with_scored_tags(document: Document, tags: Sequence[str], probabilities: np.ndarray) -> Document:
+    """An entity is as certain as its least certain word, and so is the document."""
+
+    def least(words: slice) -> float:
+        return round(float(probabilities[words].min(initial=1)), 4)
+
+    found = (replace(chunk, score=least(slice(chunk.start, chunk.end))) for chunk in chunks(tags))
+    return replace(with_chunks(document, found), confidence=least(slice(None)))
+
+
+def _path(tags: np.ndarray, probabilities: np.ndarray) -> Path:
+    return Path(tags, probabilities[np.arange(len(tags)), tags])
+
+
+def _of_like_length(scores: Sequence[np.ndarray]) -> Iterator[list[int]]:
+    """Batches of the documents that have words, so that a long one does not pad thousands of short ones."""
+    waiting = sorted((index for index, own in enumerate(scores) if len(own)), key=lambda index: -len(scores[index]))
+    while waiting:
+        size = max(1, _PADDED_WORDS // len(scores[waiting[0]]))
+        yield waiting[:size]
+        waiting = waiting[size:]

@@ -7,7 +7,6 @@ import keras
 import numpy as np
 
 from keras_ner.cache import CacheEntry
-from keras_ner.corpus.split import hold_out
 from keras_ner.layers.bert_encoder import Architecture, BertEncoder
 from keras_ner.layers.checkpoint import load_weights, read_architecture
 from keras_ner.layers.hardware import fastest_policy, precision
@@ -70,20 +69,21 @@ def train_step(model: keras.Model, inputs: Sequence[np.ndarray], tags: np.ndarra
 
 
 class FineTuner(PieceTagger[FineTuneConfig]):
-    def _fit(self, encoded: list[Windowed], seed: int, checkpoint: CacheEntry | None) -> list[Epoch]:
-        config, folder = self.config, self._source.fetch()
-        kept, held_out = hold_out(encoded, config.validation_share, seed)
+    def _fit(
+        self, kept: list[Windowed], held_out: list[Windowed], seed: int, checkpoint: CacheEntry | None
+    ) -> list[Epoch]:
+        config = self.config
 
         def windows(epoch: int) -> list[Window]:
             random = np.random.default_rng([seed, epoch, 1])  # not the stream that shuffles them
             return self._maker.recut(kept, random) if config.moving_borders else windows_of(kept)
 
-        self._architecture = read_architecture(folder)
         self.policy = fastest_policy() if config.mixed_precision else "float32"
         with precision(self.policy):
             self.model, loss = self._build()
-            compile_model(self.model, loss, config, config.epochs * len(batches(windows(0), config.batch_size)))
-        load_weights(self.model.get_layer("encoder"), folder)
+            steps = config.epochs * len(batches(windows(0), config.batch_size))
+            compile_model(self.model, loss, config, steps)
+        load_weights(self._encoder(), self.source.fetch())
         history = train(
             self.model,
             windows=windows,
@@ -92,6 +92,7 @@ class FineTuner(PieceTagger[FineTuneConfig]):
             batch_size=config.batch_size,
             epochs=config.epochs,
             seed=seed,
+            keep_best=config.keep_best,
             checkpoint=checkpoint,
         )
         # Predictions are in float32, so that they depend neither on the machine nor on the rest of the batch.
@@ -101,7 +102,16 @@ class FineTuner(PieceTagger[FineTuneConfig]):
         return history
 
     def _build(self) -> tuple[keras.Model, Any]:
-        return build_model(self.config, self._architecture, len(self._maker.tags), self._embedding())
+        architecture = read_architecture(self.source.fetch())
+        return build_model(self.config, architecture, len(self._maker.tags), self._embedding())
+
+    def _pretrained(self) -> keras.Model:
+        model, _ = self._build()
+        load_weights(model.get_layer("encoder"), self.source.fetch())
+        return model
+
+    def _encoder(self) -> BertEncoder:
+        return self.model.get_layer("encoder")
 
     def _step(self, batch: Sequence[Window]) -> Epoch:
         inputs = self._inputs(batch)

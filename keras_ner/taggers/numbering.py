@@ -1,6 +1,7 @@
 """Tags and feature values as the numbers that a network takes and gives."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Self
 
 import numpy as np
 
@@ -31,7 +32,8 @@ class TagNumbers(Vocabulary):
     """O, the BIO tags of some labels, and the spurious labels if they are classes (Silva, section 5.3.4)."""
 
     def __init__(self, labels: Iterable[str], *, spurious: bool) -> None:
-        super().__init__([*tag_set(labels), *(SPURIOUS if spurious else ())])
+        self.labels = sorted(set(labels))
+        super().__init__([*tag_set(self.labels), *(SPURIOUS if spurious else ())])
         self._numbers = dict.fromkeys(SPURIOUS, IGNORED) | self._numbers
 
     def encode(self, document: Document, pieces: Pieces) -> list[int]:
@@ -50,32 +52,32 @@ class TagNumbers(Vocabulary):
 class FeatureNumbers:
     """A number per piece for each feature. Number 0 is an unseen value, or no word list."""
 
-    def __init__(self, extractor: FeatureExtractor, documents: Iterable[Document]) -> None:
-        self._extractor = extractor
+    def __init__(self, extractor: FeatureExtractor, values: Mapping[str, Sequence[str]]) -> None:
+        self._extractor, self.values = extractor, values
+        self._vocabularies = {name: Vocabulary(own) for name, own in values.items()}
+
+    @classmethod
+    def seen_in(cls, extractor: FeatureExtractor, documents: Iterable[Document]) -> Self:
         seen: dict[str, set[str]] = {}
         for document in documents:
             for name, values in extractor.extract(document).items():
                 seen.setdefault(name, set()).update(values)
-        self._vocabularies = {
-            name: Vocabulary(["", *(extractor.word_lists if name == "lexical" else (*SPURIOUS, *sorted(values)))])
-            for name, values in seen.items()
+        known = {
+            name: extractor.word_lists if name == "lexical" else (*SPURIOUS, *sorted(own)) for name, own in seen.items()
         }
+        return cls(extractor, {name: ["", *own] for name, own in known.items()})
 
-    def __len__(self) -> int:
-        return len(self._vocabularies)
+    def encode(self, document: Document, pieces: Pieces) -> np.ndarray:
+        """(pieces, features)"""
+        rows = self._extractor.extract(document)
+        columns = [vocabulary.numbers(pieces.align(rows[name])) for name, vocabulary in self._vocabularies.items()]
+        return np.array(columns, np.int32).reshape(len(columns), len(pieces.ids)).T
 
-    def encode(self, document: Document, pieces: Pieces) -> list[tuple[int, ...]]:
-        rows = {name: pieces.align(values) for name, values in self._extractor.extract(document).items()}
-        return [self.numbers({name: row[at] for name, row in rows.items()}) for at in range(len(pieces.ids))]
-
-    def numbers(self, values: dict[str, str]) -> tuple[int, ...]:
-        return tuple(vocabulary.numbers([values[name]])[0] for name, vocabulary in self._vocabularies.items())
-
-    def constant(self, value: str) -> Sequence[int]:
+    def constant(self, value: str) -> list[int]:
         """The numbers of a piece whose every feature is `value`, such as PAD."""
-        return self.numbers(dict.fromkeys(self._vocabularies, value))
+        return [vocabulary.numbers([value])[0] for vocabulary in self._vocabularies.values()]
 
     def embedding(self, size: int) -> FeatureEmbedding:
         trained = [len(vocabulary) for name, vocabulary in self._vocabularies.items() if name != "lexical"]
         lists = len(self._extractor.word_lists) if "lexical" in self._vocabularies else 0
-        return FeatureEmbedding(vocabulary_sizes=trained, size=size, lists=lists)
+        return FeatureEmbedding(vocabulary_sizes=trained, size=size, lists=lists, name="feature_embedding")

@@ -1,25 +1,30 @@
 """What Silva's two models share: windows of pieces in, a score per piece and tag out (section 5.3)."""
 
+import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import keras
 import numpy as np
+import safetensors.numpy
 from scipy.special import log_softmax
 
 from keras_ner.cache import CacheEntry
 from keras_ner.corpus.document import Document
-from keras_ner.corpus.tags import with_tags
+from keras_ner.corpus.split import hold_out
 from keras_ner.encoding.pieces import PieceTokenizer
-from keras_ner.encoding.source import resolve_encoder
+from keras_ner.encoding.source import SMALL_FILES, EncoderSource, resolve_encoder
 from keras_ner.encoding.windows import Windowing
 from keras_ner.evaluation.scores import count_entities, micro
 from keras_ner.features.extractor import FeatureExtractor
+from keras_ner.layers.bert_encoder import BertEncoder
+from keras_ner.layers.checkpoint import save_weights
 from keras_ner.layers.crf import CRF
 from keras_ner.layers.tensor import Tensor
 from keras_ner.settings import Config
-from keras_ner.taggers.decoding import best_tags
+from keras_ner.taggers.decoding import best_paths, with_scored_tags
 from keras_ner.taggers.numbering import IGNORED, FeatureNumbers, TagNumbers
 from keras_ner.taggers.training import Epoch, batches
 from keras_ner.taggers.windowed import TAG, Window, Windowed, WindowMaker, stacked, windows_of
@@ -41,39 +46,89 @@ class PieceTagger(ABC, Generic[C]):
     model: keras.Model
     policy = "float32"  # the precision that it was trained in
 
-    def __init__(self, config: C, extractor: FeatureExtractor) -> None:
-        self.config = config
-        self._extractor = extractor
-        self._source = resolve_encoder(config.encoder, online=True)
-        self._tokenizer = PieceTokenizer(self._source.fetch())
+    def __init__(self, config: C, extractor: FeatureExtractor, source: EncoderSource | None = None) -> None:
+        self.config, self.extractor = config, extractor
+        self.source = source or resolve_encoder(config.encoder, online=True)
+        self._tokenizer = PieceTokenizer(self.source.fetch())
+        self._windowing = Windowing(size=config.window, stride=config.stride, wrapped=config.wrap_windows)
 
-    def fit(self, documents: Sequence[Document], *, seed: int, checkpoint: CacheEntry | None = None) -> list[Epoch]:
-        """One round (section 5.5): hold a share out for validation, train, and keep the last weights."""
-        config = self.config
+    def fit(
+        self,
+        documents: Sequence[Document],
+        *,
+        validation: Sequence[Document] | None = None,
+        seed: int,
+        checkpoint: CacheEntry | None = None,
+    ) -> list[Epoch]:
+        """One round (section 5.5). Without `validation` documents, the configured share is held out."""
         labels = (entity.label for document in documents for entity in document.entities)
-        self._maker = WindowMaker(
-            self._tokenizer,
-            Windowing(size=config.window, stride=config.stride, wrapped=config.wrap_windows),
-            TagNumbers(labels, spurious=config.spurious_labels),
-            FeatureNumbers(self._extractor, documents),
-        )
-        encoded = self._encode(documents)
+        self._number(labels, FeatureNumbers.seen_in(self.extractor, documents))
+        encoded = self._encode(documents, cached=True)
         keras.backend.clear_session()  # frees the graphs of earlier rounds
         keras.utils.set_random_seed(seed)
-        return self._fit(encoded, seed, checkpoint)
+        if validation is None:
+            return self._fit(*self._hold_out(encoded, seed), seed, checkpoint)
+        return self._fit(encoded, self._encode(validation, cached=True), seed, checkpoint)
 
-    def predict(self, documents: Sequence[Document]) -> list[Document]:
-        """The documents with the predicted entities in place of their own."""
-        encoded = self._encode(documents)
+    def predict(self, documents: Sequence[Document], *, cached: bool = False) -> list[Document]:
+        """The documents with the predicted entities in place of their own. `cached` keeps frozen vectors on disk."""
+        encoded = self._encode(documents, cached=cached)
         return self._decode(encoded, self._logits(windows_of(encoded))) if encoded else []
 
+    @property
+    def labels(self) -> list[str]:
+        return self._maker.tags.labels
+
+    @property
+    def feature_values(self) -> Mapping[str, Sequence[str]]:
+        return self._maker.features.values
+
+    def save(self, folder: Path) -> None:
+        """`encoder/` in Hugging Face's layout, the other weights, and the features' models."""
+        (folder / "encoder").mkdir()
+        for file in (self.source.fetch() / name for name in SMALL_FILES):
+            if file.exists():
+                shutil.copyfile(file, folder / "encoder" / file.name)
+        save_weights(self._encoder(), folder / "encoder")
+        weights = {name: weight.numpy() for name, weight in self._own_weights().items()}
+        (folder / "weights.safetensors").write_bytes(safetensors.numpy.save(weights))
+        self.extractor.save(folder / "features")
+
+    def restore(self, folder: Path, labels: Iterable[str], feature_values: Mapping[str, Sequence[str]]) -> None:
+        """Undo `save`, on a tagger whose source is the folder's encoder."""
+        self._number(labels, FeatureNumbers(self.extractor, feature_values))
+        self.model = self._pretrained()
+        stored = safetensors.numpy.load_file(folder / "weights.safetensors")
+        for name, weight in self._own_weights().items():
+            weight.assign(stored[name])
+
     @abstractmethod
-    def _fit(self, encoded: list[Windowed], seed: int, checkpoint: CacheEntry | None) -> list[Epoch]: ...
+    def _fit(
+        self, kept: list[Windowed], held_out: list[Windowed], seed: int, checkpoint: CacheEntry | None
+    ) -> list[Epoch]: ...
 
     @abstractmethod
     def _inputs(self, batch: Sequence[Window]) -> list[np.ndarray]: ...
 
-    def _encode(self, documents: Sequence[Document]) -> list[Windowed]:
+    @abstractmethod
+    def _pretrained(self) -> keras.Model:
+        """The network, with the source's weights in its encoder, if it has one, and fresh ones elsewhere."""
+
+    @abstractmethod
+    def _encoder(self) -> BertEncoder: ...
+
+    def _own_weights(self) -> dict[str, keras.Variable]:
+        layers = (layer for layer in self.model.layers if layer.name != "encoder")
+        return {f"{layer.name}.{index}": weight for layer in layers for index, weight in enumerate(layer.weights)}
+
+    def _number(self, labels: Iterable[str], features: FeatureNumbers) -> None:
+        tags = TagNumbers(labels, spurious=self.config.spurious_labels)
+        self._maker = WindowMaker(self._tokenizer, self._windowing, tags, features)
+
+    def _hold_out(self, encoded: list[Windowed], seed: int) -> tuple[list[Windowed], list[Windowed]]:
+        return hold_out(encoded, self.config.validation_share, seed)
+
+    def _encode(self, documents: Sequence[Document], *, cached: bool) -> list[Windowed]:
         return [self._maker.encode(document) for document in documents]
 
     def _embedding(self) -> keras.Layer | None:
@@ -98,16 +153,19 @@ class PieceTagger(ABC, Generic[C]):
         """A word is scored by its first piece, in the window where that piece is most central (section 5.3.5)."""
         tags, borders = self._maker.tags, np.cumsum([len(item.windows) for item in encoded])[:-1]
         scores = [
-            self._maker.windowing.join(own, len(item.pieces.ids))[list(item.pieces.first)]
+            self._windowing.join(own, len(item.pieces.ids))[list(item.pieces.first)]
             for item, own in zip(encoded, np.split(logits, borders), strict=True)
         ]
         crf = self.model.get_layer("crf") if self.config.crf else None
-        paths = best_tags(scores, crf, tags.legal_transitions() if self.config.legal_tags else None)
-        return [with_tags(item.document, tags.decode(path)) for item, path in zip(encoded, paths, strict=True)]
+        paths = best_paths(scores, crf, tags.legal_transitions() if self.config.legal_tags else None)
+        return [
+            with_scored_tags(item.document, tags.decode(path.tags), path.probabilities)
+            for item, path in zip(encoded, paths, strict=True)
+        ]
 
     def _validate(self, windows: Sequence[Window], held_out: Sequence[Windowed]) -> Epoch:
         """Loss and accuracy per counted piece, as in Figure 5.3, and F1 where whole documents are held out."""
-        if not windows:
+        if all((window.table[:, TAG] == IGNORED).all() for window in windows):
             return {}
         logits, tags = self._logits(windows), stacked(windows)[..., TAG]
         counted = tags != IGNORED

@@ -4,6 +4,7 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from math import isfinite
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,6 +12,7 @@ import keras
 import numpy as np
 
 from keras_ner.cache import CacheEntry
+from keras_ner.errors import KerasNerError
 from keras_ner.progress import bar, console, duration
 
 Window = TypeVar("Window")
@@ -30,14 +32,16 @@ def train(
     batch_size: int,
     epochs: int,
     seed: int,
+    keep_best: bool = False,
     checkpoint: CacheEntry | None = None,
 ) -> list[Epoch]:
     """Train a compiled model, going on from the checkpoint if there is one. Returns the history.
 
     `windows` gives an epoch's windows, as many in one epoch as in another. `step` trains on a batch of them.
+    With `keep_best`, the model ends with the weights of the `best_epoch`.
     """
     model.optimizer.build(model.trainable_variables)
-    history = _restore(model, checkpoint) if checkpoint else []
+    history, best = _restore(model, checkpoint) if checkpoint else ([], [])
     steps = len(batches(windows(0), batch_size))
     with bar(f"Training for {epochs} epochs", epochs * steps, len(history) * steps) as shown:
         for epoch in range(len(history), epochs):
@@ -49,16 +53,29 @@ def train(
             for batch in batches([current[index] for index in order], batch_size):
                 for name, mean in step(batch).items():
                     totals[name] += float(mean) * len(batch)
+                if not isfinite(totals["loss"]):
+                    raise KerasNerError(f"Training diverged in epoch {epoch + 1}. Try a lower learning rate.")
                 shown.advance()
             means = {name: total / len(current) for name, total in totals.items()}
             measured = {**means, **validate(), "seconds": time.perf_counter() - started}
             history.append({name: round(float(value), 6) for name, value in measured.items()})
+            if keep_best and best_epoch(history) == len(history):
+                best[:] = [weight.numpy() for weight in model.trainable_weights]
             if checkpoint:
-                checkpoint.replace(lambda path: _save(model, history, path))
+                checkpoint.replace(lambda path: _save(model, history, best, path))
             if not console.is_terminal:  # a log file shows no bars
                 left = duration(measured["seconds"] * (epochs - epoch - 1))
-                console.print(f"  epoch {epoch + 1} of {epochs}: loss {means['loss']:.4f}, {left} left")
+                f1 = f", validation F1 {100 * measured['validation_f1']:.2f}" if "validation_f1" in measured else ""
+                console.print(f"  epoch {epoch + 1} of {epochs}: loss {means['loss']:.4f}{f1}, {left} left")
+    for weight, values in zip(model.trainable_weights, best, strict=False):
+        weight.assign(values)
     return history
+
+
+def best_epoch(history: Sequence[Epoch]) -> int:
+    """Counted from 1: the highest validation F1, then the lowest validation loss, then the last."""
+    merits = [(e.get("validation_f1", 0), -e.get("validation_loss", 0), number) for number, e in enumerate(history, 1)]
+    return max(merits)[-1]
 
 
 def _state(model: keras.Model) -> list[keras.Variable]:
@@ -69,16 +86,18 @@ def _state(model: keras.Model) -> list[keras.Variable]:
     return [*changing, *model.optimizer.variables]
 
 
-def _save(model: keras.Model, history: list[Epoch], path: Path) -> None:
-    np.savez(path, *(variable.numpy() for variable in _state(model)), history=json.dumps(history))
+def _save(model: keras.Model, history: list[Epoch], best: list[np.ndarray], path: Path) -> None:
+    # Given tensors, NumPy copies one at a time. All at once they can be gigabytes.
+    np.savez(path, *(variable.value for variable in _state(model)), *best, history=json.dumps(history))
 
 
-def _restore(model: keras.Model, checkpoint: CacheEntry) -> list[Epoch]:
+def _restore(model: keras.Model, checkpoint: CacheEntry) -> tuple[list[Epoch], list[np.ndarray]]:
     if not (path := checkpoint.find()):
-        return []
+        return [], []
     with np.load(path, allow_pickle=False) as saved:
         for index, variable in enumerate(_state(model)):
             variable.assign(saved[f"arr_{index}"])
+        best = [saved[f"arr_{index}"] for index in range(len(_state(model)), len(saved.files) - 1)]
         history = json.loads(str(saved["history"]))
     console.print(f"Going on after epoch {len(history)}.")
-    return history
+    return history, best

@@ -38,11 +38,11 @@ class WindowMaker:
 
     def encode(self, document: Document) -> Windowed:
         pieces = self.tokenizer.split(document.words)
-        columns = zip(
-            pieces.ids, self.tags.encode(document, pieces), self.features.encode(document, pieces), strict=True
-        )
+        columns = (pieces.ids, [1] * len(pieces.ids), self.tags.encode(document, pieces))
         padding = (self.tokenizer.pad_id, 0, *self.tags.numbers([PAD]), *self.features.constant(PAD))
-        table = np.array([*((piece, 1, tag, *features) for piece, tag, features in columns), padding], np.int32)
+        table = np.vstack([np.column_stack([*columns, self.features.encode(document, pieces)]), padding]).astype(
+            np.int32
+        )
         rows = self.windowing.cut(range(len(pieces.ids)), padding=-1)
         return Windowed(document, pieces, table, [Window(table[chosen]) for chosen in rows])
 

@@ -5,11 +5,11 @@ from collections import Counter
 import pytest
 
 from keras_ner.corpus import catalogue
-from keras_ner.corpus.harem_xml import read_harem_xml
 from keras_ner.corpus.macmorpho import read_macmorpho
+from keras_ner.corpus.reading import read
 from keras_ner.corpus.scenario import SELECTIVE, TOTAL
+from keras_ner.corpus.statistics import overlap, statistics
 from keras_ner.corpus.tags import tags_of
-from keras_ner.corpus.token_table import read_token_table
 from keras_ner.experiments.harem import Harem
 
 
@@ -18,23 +18,30 @@ def labels(documents):
 
 
 @pytest.mark.parametrize(
-    ("file", "read", "counts", "stray"),
+    ("file", "counts", "stray"),
     [
-        (catalogue.FIRST_HAREM, read_token_table, (129, 95_678, 4_980), 2),
-        (catalogue.MINI_HAREM, read_token_table, (128, 64_701, 3_624), 0),
-        (catalogue.FIRST_HAREM_XML, read_harem_xml, (129, 95_735, 4_999), 2),
-        (catalogue.MINI_HAREM_XML, read_harem_xml, (128, 64_739, 3_632), 0),
+        (catalogue.FIRST_HAREM, (129, 95_678, 4_980), 2),
+        (catalogue.MINI_HAREM, (128, 64_701, 3_624), 0),
+        (catalogue.FIRST_HAREM_XML, (129, 95_735, 4_999), 2),
+        (catalogue.MINI_HAREM_XML, (128, 64_739, 3_632), 0),
     ],
 )
-def test_documents_tokens_and_entities(fetch, file, read, counts, stray):
-    documents = read(fetch(file))
-    tokens = sum(len(document.tokens) for document in documents)
-    assert (len(documents), tokens, labels(TOTAL.restrict(documents)).total()) == counts
-    assert labels(documents)["OBJ"] == stray
+def test_documents_tokens_and_entities(fetch, file, counts, stray):
+    figures = statistics(read(fetch(file)))
+    assert (figures["documents"], figures["tokens"], figures["entities"] - stray) == counts
+    assert sum(count for label, count in figures["labels"].items() if label[:3] not in TOTAL.labels) == stray
+
+
+def test_ulysses_comments(fetch):
+    for file in catalogue.ULYSSES_COMMENTS:
+        fetch(file)
+    figures = statistics(read("ulysses-comments"))
+    assert (figures["documents"], figures["tokens"], figures["entities"]) == (969, 89_169, 1_845)
+    assert (len(figures["labels"]), sum(count < 50 for count in figures["labels"].values())) == (17, 9)
 
 
 def test_mini_harem_has_the_support_of_tables_6_2_to_6_5_and_b_2(fetch):
-    documents = read_token_table(fetch(catalogue.MINI_HAREM))
+    documents = read(fetch(catalogue.MINI_HAREM))
     selective = {"PES": 830, "LOC": 875, "ORG": 599, "TEM": 360, "VAL": 325}
     assert labels(SELECTIVE.restrict(documents)) == selective
     assert labels(documents) == selective | {"ABS": 203, "OBR": 191, "COI": 170, "ACO": 57, "OUT": 14}
@@ -42,7 +49,7 @@ def test_mini_harem_has_the_support_of_tables_6_2_to_6_5_and_b_2(fetch):
 
 
 def test_the_windows_apostrophe_in_mini_harem_is_read_as_one(fetch):
-    text = "".join(document.text for document in read_harem_xml(fetch(catalogue.MINI_HAREM_XML)))
+    text = "".join(document.text for document in read(fetch(catalogue.MINI_HAREM_XML)))
     assert "\u2019" in text
     assert "\x92" not in text
 
@@ -68,3 +75,4 @@ def test_the_repeated_documents_are_those_that_share_most_8_grams_with_training(
     fetch(catalogue.FIRST_HAREM), fetch(catalogue.MINI_HAREM)
     seen = set().union(*map(grams, Harem().train()))
     assert Harem().unseen_test() == [d for d in Harem().test() if len(grams(d) & seen) < 0.9 * len(grams(d))]
+    assert overlap(Harem().train(), Harem().test())["nearly_same_text"] == ["Doc66", "Doc85", "Doc125"]

@@ -1,6 +1,6 @@
 import pytest
 
-from keras_ner.corpus.harem_xml import read_harem_xml
+import keras_ner
 from keras_ner.errors import KerasNerError
 
 
@@ -9,7 +9,7 @@ def read(tmp_path):
     def read(body, prologue=""):
         xml = f'{prologue}<colHAREM><DOC DOCID="a">{body}</DOC></colHAREM>'
         (tmp_path / "harem.xml").write_bytes(xml.encode("cp1252"))
-        (document,) = read_harem_xml(tmp_path / "harem.xml")
+        (document,) = keras_ner.read(tmp_path / "harem.xml")
         return document.words, [(document.text[start:end], label) for start, end, label in document.entities]
 
     return read
@@ -18,7 +18,7 @@ def read(tmp_path):
 def test_the_first_of_two_categories_is_taken(read):
     assert read('amigos dos <EM CATEG="PESSOA|ORGANIZACAO">Bombeiros</EM>.') == (
         ["amigos", "dos", "Bombeiros", "."],
-        [("Bombeiros", "PES")],
+        [("Bombeiros", "PESSOA")],
     )
 
 
@@ -26,21 +26,26 @@ def test_the_first_alternative_is_taken(read):
     whole = '<EM CATEG="ABSTRACCAO">Ditadura de João Franco</EM>'
     parts = '<EM CATEG="ABSTRACCAO">Ditadura</EM> de <EM CATEG="PESSOA">João Franco</EM>'
     words = ["a", "Ditadura", "de", "João", "Franco"]
-    assert read(f"a <ALT>{whole}|{parts}</ALT>") == (words, [("Ditadura de João Franco", "ABS")])
-    assert read(f"a <ALT>{parts}|{whole}</ALT>") == (words, [("Ditadura", "ABS"), ("João Franco", "PES")])
+    assert read(f"a <ALT>{whole}|{parts}</ALT>") == (words, [("Ditadura de João Franco", "ABSTRACCAO")])
+    assert read(f"a <ALT>{parts}|{whole}</ALT>") == (words, [("Ditadura", "ABSTRACCAO"), ("João Franco", "PESSOA")])
 
 
 def test_an_alternative_without_entities_is_passed_over(read):
-    assert read('<ALT>Rio acima|<EM CATEG="LOCAL">Rio</EM> acima</ALT>') == (["Rio", "acima"], [("Rio", "LOC")])
+    assert read('<ALT>Rio acima|<EM CATEG="LOCAL">Rio</EM> acima</ALT>') == (["Rio", "acima"], [("Rio", "LOCAL")])
 
 
 def test_omitted_text_and_paragraphs_read_like_any_other(read):
     body = '<P>olá</P><P><OMITIDO>em <EM CATEG="LOCAL"> Faro </EM></OMITIDO></P>'
-    assert read(body) == (["olá", "em", "Faro"], [("Faro", "LOC")])
+    assert read(body) == (["olá", "em", "Faro"], [("Faro", "LOCAL")])
 
 
-def test_an_entity_inside_a_word_splits_it(read):
-    assert read('por<EM CATEG="PESSOA">Zulmira</EM>') == (["por", "Zulmira"], [("Zulmira", "PES")])
+def test_an_entity_inside_a_word_keeps_its_span_and_does_not_change_the_tokens(read):
+    assert read('por<EM CATEG="PESSOA">Zulmira</EM>') == (["porZulmira"], [("Zulmira", "PESSOA")])
+
+
+def test_all_that_the_dtd_allows_is_read(read):
+    body = 'de<P><ALT><EM ID="1">A|B</EM> <OMITIDO><EM CATEG="LOCAL">Faro</EM></OMITIDO>|outro</ALT> &amp;</P>'
+    assert read(body) == (["de", "A", "|", "B", "Faro", "&"], [("Faro", "LOCAL")])
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import keras_ner
 from keras_ner.corpus.tags import tags_of
-from keras_ner.corpus.token_table import read_token_table
 from keras_ner.errors import KerasNerError
 
 CLEAN = "Doc #\tWord\tTag\nDoc1\tConceição\tB-PES\nDoc1\tchegou\tO\nDoc2\tSão\tB-LOC\nDoc2\tLuís\tI-LOC\n"
@@ -15,13 +15,13 @@ CLEAN = "Doc #\tWord\tTag\nDoc1\tConceição\tB-PES\nDoc1\tchegou\tO\nDoc2\tSão
 def read(tmp_path):
     def read(text, encoding="utf-8"):
         (tmp_path / "table.csv").write_bytes(text.encode(encoding))
-        return read_token_table(tmp_path / "table.csv")
+        return keras_ner.read(tmp_path / "table.csv")
 
     return read
 
 
 def test_rows_become_documents_with_character_spans(read):
-    assert [(d.id, d.text, d.entities) for d in read(CLEAN)] == [
+    assert [(d.id, d.text, tuple(map(tuple, d.entities))) for d in read(CLEAN)] == [
         ("Doc1", "Conceição chegou", ((0, 9, "PES"),)),
         ("Doc2", "São Luís", ((0, 8, "LOC"),)),
     ]
@@ -53,7 +53,7 @@ def test_words_that_table_readers_eat_come_back_unchanged(tmp_path_factory, word
     path = tmp_path_factory.getbasetemp() / "words.csv"
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([("Doc #", "Word", "Tag"), *(("1", w, "O") for w in words)])
-    assert read_token_table(path)[0].words == words
+    assert keras_ner.read(path)[0].words == words
 
 
 def test_a_pos_column_is_kept(read):
@@ -64,8 +64,9 @@ def test_a_pos_column_is_kept(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "no header"),
-        ("Doc #\tWord\tTag\n", "no tokens"),
+        ("", "no documents"),
+        ("nome;idade\nAna;3\n", "no header"),
+        ("Doc #\tWord\tTag\n", "no documents"),
         (CLEAN.replace("B-LOC", "LOC"), "line 4: 'LOC' is not a tag"),
         (CLEAN.replace("chegou", '"'), "line 3: the tag column is empty"),
         (CLEAN + "Doc1\ttarde\tO\n", "line 6: document 'Doc1' goes on after another"),

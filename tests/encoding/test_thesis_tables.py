@@ -35,7 +35,7 @@ def henson(tagged):
 def test_table_5_6(tagged):
     text = "O Dr José/B-PES Fiorin/I-PES é formado na Universidade/B-ORG de/I-ORG São/I-ORG Paulo/I-ORG ."
     document = replace(tagged(text), pos=("N",) * 12)
-    features = FeatureNumbers(extractor([Feature.LEXICAL], document), [document])
+    features = FeatureNumbers.seen_in(extractor([Feature.LEXICAL], document), [document])
     numbers = features.encode(document, Pieces(ids=(0,) * 14, first=tuple(range(1, 13))))
     expected = np.zeros((9, 14))  # the table's twelve columns, between CLS and SEP
     expected[1, 3:5] = expected[4, 8:12] = 1
@@ -68,7 +68,7 @@ def test_table_5_9(thesis_tokenizer, henson):
 
 
 def test_three_embeddings_of_75_start_within_half_a_unit_and_tell_spurious_labels_apart(henson):
-    features = FeatureNumbers(extractor(ALL_FEATURES, henson), [henson])
+    features = FeatureNumbers.seen_in(extractor(ALL_FEATURES, henson), [henson])
     numbers = np.array([[features.constant(label) for label in ("X", "CLS", "SEP", "PAD")]])
     vectors = np.array(features.embedding(75)(numbers))[0]
     assert vectors.shape == (4, 3 * 75 + 9)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from keras_ner.evaluation.significance import compare
+from keras_ner.evaluation.significance import compare, holm, seeds_needed
 
 
 def wins(first, second):
@@ -49,3 +49,15 @@ def test_the_interval_is_welchs():
 def test_identical_samples_give_numbers_not_nan():
     test = compare([0, 0], [0, 0])
     assert (test.p_one_sided, test.p_two_sided, test.effect_size, test.interval) == (0.5, 1, 0, (0, 0))
+
+
+def test_holms_correction_multiplies_by_the_tests_left_and_never_falls():
+    assert holm([0.01, 0.04, 0.03, 0.005, 0.6]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.6])
+
+
+@pytest.mark.parametrize("tests", [1, 3, 10])
+def test_the_seeds_needed_are_the_fewest_whose_clear_win_is_significant(tests):
+    def p(seeds):
+        return tests * compare(range(seeds), range(100, 100 + seeds)).p_two_sided
+
+    assert p(seeds_needed(tests)) < 0.05 <= p(seeds_needed(tests) - 1)

@@ -76,6 +76,8 @@ def test_a_profile_leaves_alone_what_a_table_compares(store):
     assert not any(cell.departures for cell in cpu)
     with pytest.raises(KerasNerError, match="compares values of encoder"):
         Study(replace(THESIS, overrides={"encoder": BERT_ML}), store).grid(GRID)
+    chosen = Study(replace(THESIS, overrides={"encoder": BERT_ML}), store, ["BERT-PT"]).grid(GRID, seeds=5)
+    assert [cell.departures for cell in chosen] == [("multilingual BERT (thesis: BERTimbau)",)] * 2
 
 
 @pytest.mark.parametrize(

@@ -71,4 +71,5 @@ def test_any_subset_of_the_features_widens_the_input(documents, make_tagger, fea
 def test_an_empty_text_gets_an_empty_result_in_its_place(documents, trained, tagged):
     tagger, _ = trained
     empty = replace(tagged(""), pos=())
+    assert tagger.predict([documents[0]], cached=True) == tagger.predict([documents[0]])
     assert tagger.predict([empty, documents[0]]) == [empty, *tagger.predict([documents[0]])]

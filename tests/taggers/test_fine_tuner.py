@@ -4,6 +4,7 @@ import keras_ner.layers  # noqa: F401  # isort: skip
 import keras
 import numpy as np
 import pytest
+from scipy.special import softmax
 
 from keras_ner.cache import CacheEntry
 from keras_ner.encoding.source import resolve_encoder
@@ -72,6 +73,19 @@ def test_an_accumulated_batch_gives_the_whole_batchs_update(crf, parts):
     np.testing.assert_allclose(accumulated[1], whole[1], atol=5e-6)
 
 
+def test_the_head_has_its_own_rate_and_biases_and_norms_do_not_decay():
+    config = replace(BEST_RECIPE, warm_up=0, learning_rate=0.01, head_rate=0.2, weight_decay=0.5, crf=True)
+    model, loss = build_model(config, SMALL, 3, None)
+    compile_model(model, loss, config, steps=10)
+    for weight in model.trainable_weights:
+        weight.assign(np.ones(weight.shape))
+    model.optimizer.apply([keras.ops.zeros_like(w) for w in model.trainable_weights], model.trainable_weights)
+    after = {weight.path: float(weight.numpy().mean()) for weight in model.trainable_weights}
+    expected = {"head/kernel": 0.9, "crf/transitions": 0.9, "encoder/block_0/inner/kernel": 0.995}
+    expected |= dict.fromkeys(("head/bias", "encoder/norm/gamma", "encoder/block_0/outer_norm/beta"), 1)
+    assert {path: after[path] for path in expected} == pytest.approx(expected)
+
+
 def test_float16_with_its_loss_scaling_follows_float32():
     exact, mixed = after_two_steps()[0], after_two_steps("mixed_float16", accumulation=2)[0]
     assert mixed[0] - mixed[1] == pytest.approx(exact[0] - exact[1], rel=0.1)
@@ -107,7 +121,19 @@ def test_one_word_and_no_word_get_the_same_tags_alone_and_in_a_batch(trained, do
     assert [document.entities for document in trained[0].predict([word, empty, documents[0]])] == [
         document.entities for document in alone
     ]
-    assert trained[0].model.get_layer("encoder").compute_dtype == "float32"
+    scores = [document.confidence for document in trained[0].predict([word, empty, documents[0]])]
+    assert scores == pytest.approx([document.confidence for document in alone], abs=2e-4)
+
+
+@pytest.mark.parametrize(("legal_tags", "entities"), [(False, [(0, 3, "PES")]), (True, [])])
+def test_without_a_crf_an_illegal_tag_is_ruled_out_only_if_asked(trained, tagged, monkeypatch, legal_tags, entities):
+    tagger, scores = trained[0], [1, 0, 0, 0, 2]  # O, B-LOC, I-LOC, B-PES, I-PES
+    monkeypatch.setattr(tagger, "config", replace(CONFIG, crf=False, legal_tags=legal_tags))
+    monkeypatch.setattr(tagger, "_logits", lambda windows: np.tile(np.float32(scores), (len(windows), 32, 1)))
+    (document,) = tagger.predict([replace(tagged("Ana"), pos=("NPROP",))])
+    assert list(map(tuple, document.entities)) == entities
+    expected = softmax([1, 0, 0])[0] if legal_tags else softmax(scores)[4]
+    assert document.confidence == pytest.approx(expected, abs=1e-4)
 
 
 def test_training_stopped_and_resumed_ends_with_the_same_weights(documents, extractor, same_weights, monkeypatch):

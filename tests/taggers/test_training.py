@@ -3,6 +3,8 @@ import keras
 import numpy as np
 import pytest
 
+from keras_ner.cache import CacheEntry
+
 
 def test_an_epochs_loss_is_the_mean_over_all_windows_though_batches_are_unequal():
     model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, kernel_initializer="ones")])
@@ -17,3 +19,26 @@ def test_an_epochs_loss_is_the_mean_over_all_windows_though_batches_are_unequal(
         seed=0,
     )
     assert epoch["loss"] == pytest.approx((1 + 4 + 9 + 16 + 25) / 5)
+
+
+def test_the_best_epochs_weights_are_kept_also_across_an_interruption(empty_cache):
+    def climb(epochs, scores):
+        """The one weight grows by 1 an epoch."""
+        model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, None, False, "zeros")])
+        model.compile(keras.optimizers.SGD(1.0), lambda truth, output: -output)
+        train(
+            model,
+            windows=lambda epoch: [1.0],
+            step=lambda batch: model.train_on_batch(np.ones((1, 1)), np.ones((1, 1)), return_dict=True),
+            validate=lambda: dict(zip(("validation_f1", "validation_loss"), scores.pop(0), strict=True)),
+            batch_size=1,
+            epochs=epochs,
+            seed=0,
+            keep_best=True,
+            checkpoint=CacheEntry("checkpoints", "climb", ".npz"),
+        )
+        return model.get_weights()[0].item()
+
+    assert climb(3, [(0.5, 0.1), (0.8, 0.3), (0.6, 0.1)]) == 2
+    assert climb(4, [(0.8, 0.4)]) == 2
+    assert climb(6, [(0.8, 0.2), (0.1, 0.1)]) == 5

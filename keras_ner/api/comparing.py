@@ -1,0 +1,104 @@
+"""`keras_ner.compare`"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from keras_ner.api.inputs import encoder_advice, labelled, note_overlap, with_validation
+from keras_ner.corpus.reading import Corpus, Source
+from keras_ner.corpus.split import set_aside
+from keras_ner.encoding.source import resolve_encoder
+from keras_ner.errors import KerasNerError
+from keras_ner.evaluation.significance import seeds_needed
+from keras_ner.experiments.choices import model_name, named
+from keras_ner.experiments.corpus_run import CorpusRun, Split
+from keras_ner.experiments.departures import counted, describe
+from keras_ner.experiments.execution import execute
+from keras_ner.experiments.store import RunStore
+from keras_ner.progress import console
+from keras_ner.report import output
+from keras_ner.report.comparison import comparison_report, too_few_seeds
+from keras_ner.report.parts import Section
+from keras_ner.settings import Config
+
+_TEST_SHARE, _VALIDATION_SHARE = 0.2, 0.125  # 70 / 10 / 20
+_SPLIT_SEED = 0
+
+
+def compare(
+    corpus: Source,
+    *,
+    models: Sequence[str],
+    out: str | os.PathLike[str],
+    test: Source | None = None,
+    dev: Source | None = None,
+    seeds: int | None = None,
+    **settings: Any,
+) -> Section:
+    """Train each model with each seed on one split, and write the tables and box plots to `out`.
+
+    Finished runs are kept there, so a second call trains only what is missing.
+
+    Args:
+        models: settings files, or names such as `bert`, `bert+crf` and `bilstm+silva+features`.
+        seeds: how many. By default 5, or as many as it takes for a difference to be significant.
+        settings: for every model, such as `encoder` or `epochs`.
+    """
+    chosen = _models(models, settings)
+    seeds = max(5, seeds_needed(len(chosen) * (len(chosen) - 1) // 2)) if seeds is None else seeds
+    if seeds < 1:
+        raise KerasNerError(f"seeds must be at least 1, not {seeds}.")
+    split = _split(corpus, dev, test)
+    if warning := too_few_seeds(len(chosen), seeds):
+        console.print(warning)
+
+    folder = Path(out).expanduser()
+    store = RunStore(folder)
+    # Seed by seed, so that a fault in any model's settings shows early.
+    runs = [CorpusRun(name, config, split, seed) for seed in range(seeds) for name, config in chosen.items()]
+    with encoder_advice():
+        for config in chosen.values():
+            resolve_encoder(config.encoder, online=True)
+        execute([run for run in runs if not store.load(run)], store)
+
+    counts = {name: [r.scores for run in runs if run.title == name and (r := store.load(run))] for name in chosen}
+    section = Section("own corpus", _preamble(chosen, split, seeds), comparison_report(counts))
+    for path in output.write([section], folder, "comparison"):
+        console.print(f"Wrote {path}")
+    return section
+
+
+def _models(names: Sequence[str], settings: dict[str, Any]) -> dict[str, Config]:
+    """By the name that the tables show: of a file, its stem."""
+    chosen: dict[str, Config] = {}
+    for name in filter(None, map(str.strip, names.split(",") if isinstance(names, str) else map(str, names))):
+        title, config = Path(name).stem.lstrip("=+-@"), named(name, settings)
+        if same := next((other for other, own in chosen.items() if other == title or own == config), None):
+            raise KerasNerError(f"The models {same} and {name} have the same name or the same settings.")
+        chosen[title] = config
+    if not chosen:
+        raise KerasNerError("Name the models to compare, such as bert,bilstm.")
+    return chosen
+
+
+def _split(corpus: Source, dev: Source | None, test: Source | None) -> Split:
+    source = Corpus(corpus)
+    documents = labelled(source)
+    documents, tested = (
+        set_aside(documents, _TEST_SHARE, _SPLIT_SEED) if test is None else (documents, labelled(Corpus(test)))
+    )
+    if not any(document.entities for document in tested):
+        raise KerasNerError(f"{source.name} is too small to set a test set with entities aside. Give one with --test.")
+    note_overlap(documents, tested, "test")
+    return Split(*with_validation(documents, dev, _VALIDATION_SHARE, _SPLIT_SEED), tested)
+
+
+def _preamble(chosen: dict[str, Config], split: Split, seeds: int) -> list[str]:
+    sizes = f"{len(split.training)} for training, {len(split.validation)} for validation, {len(split.test)} for testing"
+    lines = [f"Documents: {sizes}. {counted(seeds, 'seed')} a model, on this one split."]
+    for name, config in chosen.items():
+        words = (describe(config, setting) for setting in ("encoder", "epochs", "keep_best", "crf"))
+        features = [f"features {', '.join(config.features)}"] if config.features else []
+        lines.append(f"{name}: {'; '.join([f'model {model_name(config)}', *words, *features])}.")
+    return lines

@@ -1,0 +1,57 @@
+"""The checks that come before any training or scoring."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from keras_ner.corpus.document import Document
+from keras_ner.corpus.reading import Corpus, Source
+from keras_ner.corpus.split import set_aside
+from keras_ner.corpus.statistics import overlap
+from keras_ner.encoding.source import EncoderUnavailableError
+from keras_ner.errors import KerasNerError
+from keras_ner.progress import console
+from keras_ner.settings import BERT_ML, XLM_R
+
+MAX_SEED = 2**31 - 1
+
+
+def labelled(corpus: Corpus) -> list[Document]:
+    documents = corpus.read()
+    if not any(document.entities for document in documents):
+        raise KerasNerError(f"There are no entities in {corpus.name}. Training and scoring need labelled documents.")
+    return documents
+
+
+def with_validation(
+    documents: list[Document], dev: Source | None, share: float, seed: int
+) -> tuple[list[Document], list[Document]]:
+    """(training, validation)"""
+    if not 0 <= seed <= MAX_SEED:
+        raise KerasNerError(f"The seed must be from 0 to {MAX_SEED}, not {seed}.")
+    if dev is not None:
+        validation = labelled(Corpus(dev))
+        note_overlap(documents, validation, "validation")
+        return documents, validation
+    training, validation = set_aside(documents, share, seed)
+    if share and not validation:
+        console.print("Note: too few documents to hold any out for validation, so the last epoch is kept.")
+    return training, validation
+
+
+def note_overlap(training: Sequence[Document], others: Sequence[Document], part: str) -> None:
+    shared = overlap(training, others)
+    if repeated := len(shared["same_text"]) + len(shared["nearly_same_text"]):
+        console.print(f"Note: {part} documents that repeat training text, which flatters the scores: {repeated}.")
+    if unseen := shared["labels_not_in_training"]:
+        console.print(f"Note: {part} labels that are not in training, and will count as missed: {', '.join(unseen)}.")
+
+
+@contextmanager
+def encoder_advice() -> Iterator[None]:
+    """No other encoder is ever used unasked, so the message says how to ask."""
+    try:
+        yield
+    except EncoderUnavailableError as error:
+        other = BERT_ML if error.encoder == XLM_R else XLM_R
+        advice = f"Check the name and the network, or name a folder or another encoder: --encoder {other}"
+        raise KerasNerError(f"{error} {advice}") from error

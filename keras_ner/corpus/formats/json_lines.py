@@ -1,0 +1,69 @@
+"""The native format: `{"id", "text", "entities": [{"start", "end", "label"}]}`, a document a line.
+
+Its reader also takes the records that differ from it in names alone: doccano's, Label Studio's
+short export, and Souza's.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from keras_ner.corpus.document import Document, Span
+from keras_ner.corpus.formats.json_fields import checked, first_of, offset, probability, record_id, span
+from keras_ner.corpus.formats.records import Marked, Reading
+from keras_ner.corpus.tokens import tokenize
+
+
+def parse(record: dict[str, Any], where: str, reading: Reading) -> Marked:
+    text = checked(
+        first_of(record, reading.column.casefold() if reading.column else "text", "doc_text", "texto", "data"),
+        str,
+        '"text"',
+    )
+    entities = [] if reading.texts_only else first_of(record, "entities", "spans", "label", "labels") or []
+    tokens = pos = None
+    if "token_offsets" in record:
+        pairs = (checked(pair, list, "a token") for pair in checked(record["token_offsets"], list, '"token_offsets"'))
+        tokens = [(offset(start), offset(end)) for start, end in pairs]
+    if isinstance(record.get("pos"), list):
+        pos = [str(tag) for tag in record["pos"]]
+    spans = [span(entity) for entity in checked(entities, list, "the field of entities")]
+    return Marked(where, record_id(record), text, spans, tokens, pos, probability(record.get("confidence")))
+
+
+def lines(documents: Iterable[Document]) -> Iterator[str]:
+    return (json_line(as_record(document)) for document in documents)
+
+
+def array(documents: Iterable[Document]) -> Iterator[str]:
+    return json_array(map(as_record, documents))
+
+
+def as_record(document: Document) -> dict[str, Any]:
+    """Tokens are written only where they are not those that the text gives."""
+    entities = [_entity(entity, document.text) for entity in document.entities]
+    optional = {
+        "confidence": document.confidence,
+        "token_offsets": None if document.tokens == tokenize(document.text) else document.tokens,
+        "pos": document.pos,
+    }
+    stated = {name: value for name, value in optional.items() if value is not None}
+    return {"id": document.id, "text": document.text, "entities": entities, **stated}
+
+
+def json_line(record: Any) -> str:
+    """Some tools end a line at Unicode's other line breaks, so those are escaped."""
+    breaks = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+    return json.dumps(record, ensure_ascii=False).translate(breaks) + "\n"
+
+
+def json_array(records: Iterable[Any]) -> Iterator[str]:
+    yield "["
+    for number, record in enumerate(records):
+        yield f"{',' if number else ''}\n{json_line(record).rstrip()}"
+    yield "\n]\n"
+
+
+def _entity(entity: Span, text: str) -> dict[str, Any]:
+    predicted = {} if entity.score is None else {"text": text[entity.start : entity.end], "score": entity.score}
+    return {"start": entity.start, "end": entity.end, "label": entity.label, **predicted}

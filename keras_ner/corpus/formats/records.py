@@ -1,0 +1,71 @@
+"""A document as a file states it: text with spans, or words with tags."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from keras_ner.corpus.document import Span
+from keras_ner.corpus.tags import is_tag
+from keras_ner.errors import KerasNerError
+
+
+@dataclass(frozen=True)
+class Marked:
+    where: str  # the file and the place in it, for messages
+    id: str | None
+    text: str
+    spans: Sequence[Span] = ()
+    tokens: Sequence[tuple[int, int]] | None = None
+    pos: Sequence[str] | None = None
+    confidence: float | None = None
+
+
+class Word(NamedTuple):
+    text: str
+    tag: str
+    pos: str = ""
+
+
+@dataclass(frozen=True)
+class Tagged:
+    where: str
+    id: str | None
+    sentences: Sequence[Sequence[Word]]  # no entity runs from one into the next
+
+
+Record = Marked | Tagged
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """The reader's choices, and a count of all that it had to change or leave out."""
+
+    column: str | None = None  # the heading of a spreadsheet's texts
+    lines: bool = False  # plain text has a document a line, not one in all
+    tag_names: Sequence[str] = ()  # what numbered tags stand for
+    strict: bool = False  # leave out entities whose tags break their scheme
+    texts_only: bool = False  # for predicting: every text, and no entity
+    notes: Counter[str] = field(default_factory=Counter)
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Readers raise a `ValueError` with the cause. This adds the place."""
+    try:
+        yield
+    except ValueError as error:
+        raise KerasNerError(f"{where}: {error}.") from error
+
+
+def as_tag(stated: str) -> str | None:
+    """The tag, with its prefix in capitals, or None if it is no tag."""
+    tag = stated[:1].upper() + stated[1:]
+    return tag if is_tag(tag) else None
+
+
+def checked_tag(stated: str) -> str:
+    if tag := as_tag(stated):
+        return tag
+    raise ValueError(f"{stated[:40]!r} is not a tag like O, B-PES or I-PES")

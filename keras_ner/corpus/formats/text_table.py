@@ -1,0 +1,67 @@
+"""A spreadsheet with a text a row, and no entities."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from keras_ner.corpus.formats.records import Marked, Reading
+from keras_ner.corpus.formats.sheets import HEADER_WITHIN_ROWS, SEPARATORS, Rows, cells, heading
+from keras_ner.corpus.text_file import MAX_FILE_BYTES
+from keras_ner.errors import KerasNerError
+
+_TEXT_HEADINGS = ("text", "texto", "relato", "historico", "narrativa", "descricao", "conteudo", "content")
+_ID_HEADINGS = ("id", "doc id", "document", "documento")
+_NO_SEPARATOR = "\x1f"
+
+
+def find_header(rows: Iterable[Sequence[str]], reading: Reading) -> tuple[int, list[str]] | None:
+    """The header's index and its headings."""
+    wanted = [heading(reading.column)] if reading.column else _TEXT_HEADINGS
+    headers = ([heading(cell) for cell in row] for row in islice(rows, HEADER_WITHIN_ROWS))
+    return next(((index, found) for index, found in enumerate(headers) if set(found) & set(wanted)), None)
+
+
+def separated_rows(text: str, name: str, reading: Reading) -> Rows:
+    """A quoted text may run over lines. Under a single heading, a comma is part of the text."""
+    lines = [line[:10_000] for line in islice(io.StringIO(text[:1_000_000], newline=None), HEADER_WITHIN_ROWS)]
+    headers = {s: header for s in SEPARATORS if (header := find_header((cells(line, s) for line in lines), reading))}
+    if not headers:
+        raise no_header(name, reading)
+    separator = max(headers, key=lambda s: (-headers[s][0], len(headers[s][1])))
+    separator = separator if len(headers[separator][1]) > 1 else _NO_SEPARATOR
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return list(reader)
+    except csv.Error as error:
+        raise KerasNerError(f"{name}, line {reader.line_num}: a quote is open or out of place ({error}).") from error
+
+
+def read_text_table(rows: Rows, place: str, reading: Reading) -> Iterator[Marked]:
+    header, found = find_header(rows, reading) or (len(rows), [])
+    candidates = [name for name in ([heading(reading.column)] if reading.column else _TEXT_HEADINGS) if name in found]
+    if len(candidates) > 1:
+        raise KerasNerError(
+            f"{place} {header + 1}: the texts could be {' or '.join(candidates)}. Choose with --column."
+        )
+    id_column = next((found.index(name) for name in _ID_HEADINGS if name in found and name not in candidates), None)
+    for number, row in enumerate(rows[header + 1 :], start=header + 2):
+        if any(cell.strip() for cell in row[len(found) :]):
+            raise KerasNerError(f"{place} {number}: more cells than headings. Put a text with a separator in quotes.")
+        if any(cell.strip() for cell in row):
+            padded = [*row, *[""] * len(found)]
+            yield Marked(
+                f"{place} {number}",
+                None if id_column is None else padded[id_column],
+                padded[found.index(candidates[0])],
+            )
+
+
+def no_header(name: str, reading: Reading) -> KerasNerError:
+    if reading.column:
+        return KerasNerError(f"{name} has no column {reading.column!r} in its first {HEADER_WITHIN_ROWS} rows.")
+    return KerasNerError(
+        f"{name} has no header like 'Doc #, Word, Tag', 'documento, token, etiqueta' or 'text' in its first "
+        f"{HEADER_WITHIN_ROWS} rows. For texts under another heading, give predict or convert --column NAME."
+    )

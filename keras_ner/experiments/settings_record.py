@@ -1,0 +1,30 @@
+"""A model's settings as plain JSON values, with no local path."""
+
+import json
+from dataclasses import asdict, replace
+from typing import Any
+
+from keras_ner.cache import fingerprint
+from keras_ner.encoding.source import resolve_encoder
+from keras_ner.features import VERSION, spotter
+from keras_ner.features.extractor import needs_pos
+from keras_ner.features.lexical import read_word_lists
+from keras_ner.features.pos import PosTagger
+from keras_ner.settings import Config, Feature
+
+
+def plain(settings: Config) -> dict[str, Any]:
+    return json.loads(json.dumps(asdict(replace(settings, word_lists=None))))
+
+
+def settings_record(settings: Config, pos_tagger: PosTagger) -> dict[str, Any]:
+    """With all else that decides a result: the encoder's revision, and what makes the features."""
+    record = {**plain(settings), "encoder": str(resolve_encoder(settings.encoder))}
+    if settings.features:
+        record["features_version"] = VERSION
+    if needs_pos(settings.features):
+        record["pos_tagger"] = pos_tagger.identity
+    if Feature.LEXICAL in settings.features:
+        record["spotter"] = spotter.IDENTITY
+        record["word_lists"] = fingerprint(list(read_word_lists(settings.word_lists).items()))
+    return record

@@ -1,0 +1,40 @@
+"""A page of mistakes, each in its context."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from html import escape
+
+from keras_ner.corpus.document import Span
+from keras_ner.corpus.formats.html import highlighted, page
+from keras_ner.evaluation.evaluation import Evaluation, Mistake
+
+_CONTEXT = 60  # characters each side
+
+
+def error_page(evaluation: Evaluation) -> Iterator[str]:
+    mistakes = list(evaluation.mistakes())
+    body = [f"<p>Micro F1 {100 * evaluation.f1:.2f}. Mistakes: {len(mistakes)}. Overlapping ones count as one.</p>\n"]
+    for kind in ("wrong label", "wrong borders", "missed", "spurious"):
+        if rows := [_row(mistake) for mistake in mistakes if mistake.kind == kind]:
+            header = '<tr><th style="width:8em">Document</th><th>Gold</th><th>Predicted</th></tr>'
+            body += [
+                f'<h2>{kind.capitalize()}: {len(rows)}</h2><table style="table-layout:fixed">{header}\n',
+                *rows,
+                "</table>\n",
+            ]
+    return page("Errors in context", body)
+
+
+def _row(mistake: Mistake) -> str:
+    text, involved = mistake.document.text, [*mistake.gold, *mistake.predicted]
+    start = max(min(entity.start for entity in involved) - _CONTEXT, 0)
+    end = max(entity.end for entity in involved) + _CONTEXT
+    before, after = "…" * (start > 0), "…" * (end < len(text))
+    excerpt, shift = before + text[start:end].replace("\r", " ").replace("\n", " ") + after, len(before) - start
+
+    def cell(entities: Sequence[Span]) -> str:
+        return (
+            f"<td>{highlighted(excerpt, (replace(e, start=e.start + shift, end=e.end + shift) for e in entities))}</td>"
+        )
+
+    return f"<tr><td>{escape(mistake.document.id)}</td>{cell(mistake.gold)}{cell(mistake.predicted)}</tr>\n"

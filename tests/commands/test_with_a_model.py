@@ -1,0 +1,206 @@
+"""Training, saving and predicting, with a tiny encoder."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import keras_ner
+from keras_ner.corpus.catalogue import MACMORPHO
+from keras_ner.corpus.formats.json_lines import as_record
+from keras_ner.errors import KerasNerError
+from keras_ner.experiments.bilstm_run import BiLSTMRun
+from keras_ner.experiments.harem import Harem
+from keras_ner.experiments.store import RunStore
+from keras_ner.features.extractor import FeatureExtractor
+from keras_ner.features.lexical import read_word_lists
+from keras_ner.features.pos import PosTagger
+from keras_ner.features.spotter import EntitySpotter
+from keras_ner.settings import ALL_FEATURES, BERT_ML, TINY_ENCODER, BiLSTMConfig
+
+SMALL = {"encoder": TINY_ENCODER, "window": 32, "stride": 16, "feature_size": 8}
+SETTINGS = {
+    "bert": {"features": "orthographic", "learning_rate": 1e-3, "head_rate": 0.05, "epochs": 10},
+    "bilstm": {"features": "all", "crf": True, "units": 8, "learning_rate": 0.05, "batch_size": 8, "epochs": 5},
+}
+LABEL = "LOCALIZAÇÃO-PUB"
+
+
+@pytest.fixture(scope="module")
+def documents(tagged):
+    """A word with a capital is an entity, wherever it stands."""
+    names = ["Ana", "Zulmira", "Conceição", "Rui", "Taveira", "Otelo"]
+    texts = [f"{'chuva ' * before}{name}/B-{LABEL} chegou ." for name in names for before in (0, 1, 2, 5, 9)]
+    made = [tagged(text, str(number)) for number, text in enumerate(texts)]
+    return [replace(document, pos=("N",) * len(document.tokens)) for document in made]
+
+
+@pytest.fixture(scope="module")
+def trained(documents, tmp_path_factory):
+    """Each model with its folder."""
+    folders = {model: tmp_path_factory.mktemp("models") / model for model in SETTINGS}
+    return {
+        m: (keras_ner.train(documents, out=out, model=m, **SMALL, **SETTINGS[m]), out) for m, out in folders.items()
+    }
+
+
+@pytest.fixture(scope="module")
+def bert(trained):
+    return trained["bert"][0]
+
+
+@pytest.mark.parametrize("model", SETTINGS)
+def test_a_saved_model_is_whole_and_holds_no_pickle_and_no_local_path(trained, model):
+    tagger, folder = trained[model]
+    manifest = json.loads((folder / "model.json").read_text("utf-8"))
+    assert (manifest["format"], manifest["labels"], manifest["documents"]) == (
+        1,
+        [LABEL],
+        {"training": 27, "validation": 3},
+    )
+    assert manifest["scores"]["f1"] == max(epoch["validation_f1"] for epoch in tagger.history) == 1
+    assert {file.suffix for file in folder.rglob("*.*")} <= {".json", ".safetensors", ".txt", ".crfsuite", ".png"}
+    assert (folder / "learning_curve.png").exists()
+    assert '"/' not in (folder / "model.json").read_text("utf-8")
+
+
+def test_moved_models_predict_the_same_offline_in_a_new_process(trained, documents, tmp_path):
+    keras_ner.write(documents[:6], tmp_path / "texts.jsonl")
+    for model, (_, folder) in trained.items():
+        shutil.copytree(folder, tmp_path / model)
+    program = """
+import sys
+def forbid(event, arguments):
+    assert not event.startswith(("socket.connect", "socket.getaddrinfo")), event
+sys.addaudithook(forbid)
+from keras_ner.cli.main import app
+for model in sys.argv[1:]:
+    app(["predict", model, "texts.jsonl"], standalone_mode=False)
+"""
+    nowhere = dict.fromkeys(("KERAS_NER_CACHE", "KERAS_NER_DATA", "HF_HOME"), str(tmp_path / "nowhere"))
+    environment = os.environ | nowhere | {"PYTHONHASHSEED": "12345"}
+    done = subprocess.run([sys.executable, "-c", program, *trained], cwd=tmp_path, env=environment, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+    expected = [as_record(document) for tagger, _ in trained.values() for document in tagger.predict(documents[:6])]
+    assert list(map(json.loads, done.stdout.splitlines())) == json.loads(json.dumps(expected))
+    assert not (tmp_path / "nowhere").exists()  # predicting leaves no trace of the texts
+
+
+def test_the_pos_tagger_is_saved_with_the_features(fetch, documents, tagged, tmp_path):
+    fetch(MACMORPHO)
+    pos_tagger, lists, document = PosTagger(20, "ignored"), read_word_lists(), tagged("A tia Ana chegou .")
+    extractor = FeatureExtractor(ALL_FEATURES, pos_tagger, EntitySpotter(documents, pos_tagger), lists)
+    extractor.save(tmp_path)
+    with_another_tag_set = replace(document, pos=("X",) * 5)
+    assert FeatureExtractor.load(tmp_path, ALL_FEATURES, lists).extract(with_another_tag_set) == extractor.extract(
+        document
+    )
+
+
+def test_a_model_that_learned_a_pos_column_asks_for_one(trained):
+    with pytest.raises(KerasNerError, match="POS column"):
+        trained["bilstm"][0].predict(["Ana chegou."])
+
+
+def test_nothing_is_cut_or_dropped_around_any_windows_edge(bert):
+    texts = ["chuva " * n + "Zulmira chegou." for n in (*range(40), 4000)]
+    gold = [(text, {"entities": [(len(text) - 15, len(text) - 8, LABEL)]}) for text in texts]
+    predicted = bert.predict(texts)
+    assert keras_ner.evaluate(gold, predicted).f1 == keras_ner.evaluate(gold, bert).f1 == 1
+
+
+def test_offsets_count_the_text_as_given_and_an_empty_text_keeps_its_place(bert):
+    decomposed, empty, crlf = bert.predict(["Conceic\u0327a\u0303o chegou.", "", "chuva\r\nZulmira chegou."])
+    assert [(e.start, e.end) for d in (decomposed, crlf) for e in d.entities] == [(0, 11), (7, 14)]
+    assert (empty.text, empty.entities, crlf.entities[0].text) == ("", (), "Zulmira")
+    assert "<mark" in bert.predict("Ana chegou.")._repr_html_()
+
+
+def test_one_word_gets_the_same_score_alone_and_beside_a_long_text(bert):
+    (alone,), (beside,) = bert.predict(["Ana"])[0].entities, bert.predict(["Ana", "chuva " * 99])[0].entities
+    assert 0.5 < alone.score <= 1
+    assert (alone, alone.score) == (beside, pytest.approx(beside.score, abs=2e-4))
+
+
+def test_the_first_predictions_come_before_the_input_ends(bert, documents):
+    waiting = iter(documents * 1000)
+    next(bert.stream(waiting))
+    assert len(list(waiting)) > 25_000
+
+
+def test_replacing_a_model_needs_leave_keeps_other_files_and_survives_a_full_disk(trained, bert, tmp_path, monkeypatch):
+    def full(*arguments):
+        raise OSError(28, "No space left on device")
+
+    def contents():
+        return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+    folder = shutil.copytree(trained["bilstm"][1], tmp_path / "model")
+    (folder / "notes.txt").write_text("mine")
+    before = contents()
+    with pytest.raises(KerasNerError, match="already holds a model"):
+        bert.save(folder)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", full)
+        for target in (folder, tmp_path / "new"):
+            with pytest.raises(KerasNerError, match="No space left"):
+                bert.save(target, overwrite=True)
+    assert (contents(), (tmp_path / "new").exists()) == (before, False)
+    bert.save(folder, overwrite=True)
+    assert {p.name for p in folder.iterdir()} == {"notes.txt", *(p.name for p in trained["bert"][1].iterdir())}
+
+
+def test_a_corrected_export_trains_the_next_model(run, trained):
+    Path("texts.txt").write_text("Ana chegou.\nchuva Rui\nchuva\n")
+    options = ("--lines", "--format", "label-studio", "--out", "tasks.json")
+    assert run("predict", trained["bert"][1], "texts.txt", *options)[0] == 0
+    tasks = json.loads(Path("tasks.json").read_text("utf-8").replace(LABEL, "PESSOA"))
+    for task in tasks:
+        task["annotations"] = task["predictions"] if task["data"]["id"] != "3" else []
+    Path("export.json").write_text(json.dumps(tasks))
+    status, _, err = run(
+        "train", "export.json", "--out", "next", "--model", "bilstm", "--encoder", TINY_ENCODER, "--epochs", 1
+    )
+    assert (status, "nobody has annotated them: 1" in err, "too few documents" in err) == (0, True, True)
+    assert json.loads(Path("next/model.json").read_text())["labels"] == ["PESSOA"]
+
+
+def test_compare_writes_its_tables_without_any_text_and_trains_nothing_twice(run, documents):
+    keras_ner.write([replace(document, id=f"segredo{document.id}") for document in documents], "corpus.jsonl")
+    for name, units in (("narrow", 2), ("wide", 4)):
+        Path(f"{name}.toml").write_text(f'model = "bilstm"\nwindow = 16\nunits = {units}')
+    line = (
+        f"compare corpus.jsonl --models narrow.toml,wide.toml --out out --encoder {TINY_ENCODER} --epochs 1 --seeds 2"
+    )
+    status, out, err = run(*line.split())
+    assert (status, "Too few seeds" in out, "Run 4 of 4" in err) == (0, True, True)
+    assert "21 for training, 3 for validation, 6 for testing" in out
+    assert set(pd.read_csv("out/tables/comparison.csv")["row"]) == {"narrow", "wide", "narrow vs wide"}
+    assert Path("out/figures/comparison.png").exists()
+    written = b"".join(file.read_bytes() for file in Path("out").rglob("*") if file.is_file())
+    assert b"Zulmira" not in written and b"segredo" not in written
+    again = run(*line.split())
+    assert (again[1], "Run 1" in again[2]) == (out, False)
+
+
+def test_a_model_of_format_1_predicts_what_it_did_when_it_was_saved(fixtures):
+    expected = keras_ner.read(fixtures / "model-format-1-predictions.jsonl")
+    predicted = keras_ner.load(fixtures / "model-format-1").predict([document.text for document in expected])
+    then, now = (
+        [entity for document in documents for entity in document.entities] for documents in (expected, predicted)
+    )
+    assert now == then != []
+    assert [entity.score for entity in now] == pytest.approx([entity.score for entity in then], abs=1e-3)
+
+
+def test_a_run_record_of_format_1_opens_whole(fixtures):
+    run, store = BiLSTMRun(BiLSTMConfig(encoder=BERT_ML, pooling="sum of 4", epochs=10), Harem()), RunStore(fixtures)
+    stated = json.loads((store.folder / run.name / "run.json").read_text())
+    assert store.load(run).model_dump(mode="json").items() >= stated.items()
+    assert len(store.predictions(run)) == 128

@@ -1,0 +1,145 @@
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import keras_ner
+from keras_ner.encoding.source import EncoderSource, EncoderUnavailableError
+from keras_ner.evaluation.scores import Counts
+from keras_ner.experiments.choices import choose, named
+from keras_ner.report.comparison import comparison_report
+from keras_ner.report.parts import Section
+from keras_ner.report.text_formats import latex
+from keras_ner.settings import ALL_FEATURES, BERT_PT, BEST_RECIPE, BiLSTMConfig, FineTuneConfig
+
+
+def test_stats_counts_duplicates_and_the_overlap_with_a_test_set(run, tagged):
+    long = "um dois três quatro cinco seis sete oito nove dez onze doze Ana/B-PES"
+    keras_ner.write(map(tagged, ("Ana/B-PES saiu", "ANA saiu", long), "abc"), "train.jsonl")
+    keras_ner.write(map(tagged, ("ana/B-PES saiu", f"{long} fim", "Faro/B-LOC"), "xyz"), "test.csv")
+    figures = json.loads(run("stats", "train.jsonl", "--test", "test.csv", "--json")[1])
+    assert figures.items() >= {"documents": 3, "tokens": 17, "entities": 2, "labels": {"PES": 2}}.items()
+    assert (figures["duplicate_ids"], figures["duplicates_labelled_differently"]) == ([["a", "b"]], 1)
+    shared = {
+        "same_text": ["x"],
+        "nearly_same_text": ["y"],
+        "entities_seen_in_training": 2,
+        "labels_not_in_training": ["LOC"],
+    }
+    assert figures["overlap"].items() >= shared.items()
+    assert "Duplicates: a = b." in run("stats", "train.jsonl", "--test", "test.csv")[1]
+
+
+def test_the_sample_converts_without_loss_and_evaluate_says_how_it_counts(run):
+    assert run("convert", "sample", "sample.xlsx") == (0, "", "Wrote sample.xlsx: 100 documents, 525 entities.\n")
+    scores = json.loads(run("evaluate", "sample", "sample.xlsx", "--json", "--errors", "errors.html")[1])
+    assert [scores[name] for name in ("precision", "recall", "f1", "balanced_accuracy")] == [1] * 4
+    assert (scores["counting"], scores["weighted"]["f1"], len(scores["labels"])) == ("conll", 1, 5)
+    assert "Mistakes: 0" in Path("errors.html").read_text()
+    assert "Strict counting" in run("evaluate", "sample", "sample.xlsx", "--strict")[1]
+
+
+def test_these_commands_load_no_heavy_library(tmp_path):
+    program = """
+import sys
+from keras_ner.cli.main import app
+for line in ("--help", "stats sample", "convert sample a.conll", "evaluate sample a.conll"):
+    app(line.split(), standalone_mode=False)
+assert not {"tensorflow", "keras", "transformers", "pandas", "matplotlib", "scipy"} & set(sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("stats absent.txt", "absent.txt is not a file, a folder or one of: sample"),
+        ("convert text.txt text.txt", "also an input"),
+        ("convert text.txt out.doc", "Cannot tell how to write out.doc"),
+        ("convert text.txt text.txt/out.jsonl", "Cannot write"),
+        ("convert broken.jsonl out.conll", "broken.jsonl, line 2"),
+        ("evaluate text.txt text.txt", "no entities in text.txt"),
+        ("train text.txt --out new", "no entities in text.txt"),
+        ("train sample --out model", "already holds a model"),
+        ("train sample --out text.txt", "not a folder"),
+        ("train sample --out new --model gpt", "not one of: bert, bilstm"),
+        ("train sample --out new --features syntax", "features cannot be 'syntax'"),
+        ("train sample --out new --learning-rate 0", "learning_rate must be above 0"),
+        ("train sample --out new --config settings.toml", "epoch is not a setting of bert. Did you mean epochs?"),
+        ("train sample --out new --seed -1", "seed must be"),
+        ("train sample --out new", "--encoder FacebookAI/xlm-roberta-base"),
+        ("predict absent text.txt", "no such folder"),
+        ("predict model broken.jsonl", "broken.jsonl, line 2"),
+        ("compare sample --models bert,BERT --out new", "same name or the same settings"),
+        ("compare sample --models bert,gpt --out new", "'gpt' is no settings file"),
+        ("compare sample --models bert,bilstm --out new", "Could not download neuralmind"),
+    ],
+)
+def test_bad_input_ends_with_one_message_and_writes_nothing(run, fixtures, tmp_path, monkeypatch, line, message):
+    def unavailable(source):
+        raise EncoderUnavailableError(source.name, OSError())
+
+    monkeypatch.setattr(EncoderSource, "fetch", unavailable)
+    shutil.copytree(fixtures / "model-format-1", "model")
+    files = {"text.txt": "Olá", "broken.jsonl": '{"text": "a"}\n{"text": 5}', "settings.toml": "epoch = 3"}
+    for name, text in files.items():
+        Path(name).write_text(text, "utf-8")
+    status, out, err = run(*line.split())
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert message in err
+    assert {path.name for path in tmp_path.iterdir()} == {"model", *files}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("model.json", None, "it has no model.json"),
+        ("model.json", b'{"format": 1', "not valid JSON"),
+        ("model.json", b'{"format": 1}', "model Field required"),
+        ("model.json", b'{"format": 99}', "needs a newer keras_ner"),
+        ("weights.safetensors", b"cut", "weights.safetensors does not match its checksum"),
+        ("encoder/vocab.txt", None, "encoder/vocab.txt is missing"),
+    ],
+)
+def test_a_damaged_model_is_named_with_its_fault(run, fixtures, name, content, message):
+    file = shutil.copytree(fixtures / "model-format-1", Path("model")) / name
+    file.unlink() if content is None else file.write_bytes(content)
+    for line in ("predict model sample", "evaluate sample model"):
+        status, _, err = run(*line.split())
+        assert (status, message in err) == (1, True)
+
+
+def test_the_defaults_are_the_best_recipes_with_bertimbau_and_a_preset_is_the_thesis():
+    assert choose({}) == replace(BEST_RECIPE, encoder=BERT_PT, validation_share=0.1, keep_best=True)
+    assert choose({"preset": "silva"}) == FineTuneConfig()
+    assert named("BiLSTM+silva+features", {}) == BiLSTMConfig(features=ALL_FEATURES)
+    sound = choose({"model": "bilstm"})
+    assert (sound.wrap_windows, sound.spurious_labels, sound.legal_tags, sound.keep_best) == (True, False, True, True)
+
+
+def test_an_option_comes_before_the_file_and_the_file_before_the_preset(tmp_path):
+    (tmp_path / "a.toml").write_text('Model = "bilstm"\npreset = "silva"\nunits = 8\nepochs = 2\nlearning-rate = 0.1')
+    assert choose({"epochs": 3, "crf": None}, tmp_path / "a.toml") == BiLSTMConfig(units=8, epochs=3, learning_rate=0.1)
+
+
+@pytest.mark.parametrize(
+    ("models", "seeds", "finding"),
+    [
+        (2, 4, "m1 is better"),
+        (2, 3, "too few seeds to tell"),
+        (3, 4, "too few seeds to tell"),
+        (3, 5, "m1 is better"),
+        (2, 1, "too few seeds to tell"),
+    ],
+)
+def test_a_comparison_corrects_for_its_tests_and_says_when_seeds_are_too_few(models, seeds, finding):
+    runs = {f"m{m}": [{"50% & R$_1": Counts(10 * m + seed, 100, 100)} for seed in range(seeds)] for m in range(models)}
+    report = comparison_report(runs)
+    assert report.tables[-1].rows[0][-1] == finding
+    assert report.tables[-1].notes[0].startswith("Too few seeds") == finding.startswith("too few")
+    assert r"50\% \& R\$\_1" in latex([Section("", [], report)])

@@ -1,0 +1,100 @@
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from seqeval.metrics import classification_report
+from seqeval.scheme import IOB2, IOBES
+
+import keras_ner
+from keras_ner.errors import KerasNerError
+from keras_ner.report.error_page import error_page
+
+
+def records(*sequences):
+    return [{"tokens": ["w"] * len(tags), "ner_tags": tags} for tags in sequences]
+
+
+def assert_equals_seqeval(evaluation, gold, predicted, **options):
+    report = classification_report(gold, predicted, output_dict=True, zero_division=0, **options)
+    ours = {f"{name} avg": getattr(evaluation, name) for name in ("micro", "macro", "weighted")}
+    ours |= {label: counts.scores for label, counts in evaluation.labels.items()}
+    assert ours.keys() == report.keys()
+    for name, row in report.items():
+        assert ours[name] == pytest.approx((row["precision"], row["recall"], row["f1-score"]))
+    recalls = [row["recall"] for name, row in report.items() if row["support"] and not name.endswith("avg")]
+    assert evaluation.balanced_accuracy == pytest.approx(sum(recalls) / len(recalls))
+
+
+TAGS = st.sampled_from(["O", "B-PES", "I-PES", "B-LOC", "I-LOC"])
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(TAGS, TAGS), min_size=1))
+def test_every_average_equals_seqevals(pairs):
+    gold, predicted = map(list, zip(*pairs, strict=True))
+    assume(set(gold) != {"O"})
+    assert_equals_seqeval(keras_ner.evaluate(records(gold), records(predicted)), [gold], [predicted])
+
+
+@settings(max_examples=40)
+@given(st.data(), st.sampled_from([(IOB2, "BI", "B-X I-X B-Y O B-X"), (IOBES, "BIES", "B-X E-X S-Y O S-X")]))
+def test_strict_counting_equals_seqevals(data, case):
+    scheme, prefixes, gold = case
+    tags = st.sampled_from(["O", *(f"{prefix}-{label}" for prefix in prefixes for label in "XY")])
+    gold, predicted = [gold.split()] * 2, [gold.split(), data.draw(st.lists(tags, min_size=5, max_size=5))]
+    evaluation = keras_ner.evaluate(records(*gold), records(*predicted), strict=True)
+    assert evaluation.counting == "strict"
+    assert_equals_seqeval(evaluation, gold, predicted, mode="strict", scheme=scheme)
+
+
+def test_strict_counting_refuses_iob1():
+    with pytest.raises(KerasNerError, match="IOB1"):
+        keras_ner.evaluate(*[records(["I-X", "O", "I-X", "B-X"])] * 2, strict=True)
+
+
+def test_confusions_and_mistakes(tagged):
+    gold = tagged("<b>Ana/B-PES e Rui/B-PES Reis/I-PES em Faro/B-LOC e Lagos/B-LOC hoje Sé/B-NOVO")
+    predicted = tagged("<b>Ana/B-LOC e Rui/B-PES Reis em Faro/B-LOC e Lagos hoje/B-PES Sé")
+    evaluation = keras_ner.evaluate([gold], [predicted])
+    assert {(g, p): n for g, row in evaluation.confusion.items() for p, n in row.items() if n} == {
+        ("PES", "LOC"): 1,
+        ("PES", "(none)"): 1,
+        ("LOC", "LOC"): 1,
+        ("LOC", "(none)"): 1,
+        ("NOVO", "(none)"): 1,  # a label that the model never saw is missed
+        ("(none)", "PES"): 2,
+    }
+    assert [m.kind for m in evaluation.mistakes()] == ["wrong label", "wrong borders", "missed", "spurious", "missed"]
+    page = "".join(error_page(evaluation))
+    assert "&lt;b&gt;Ana" in page and "<b>Ana" not in page
+
+
+def test_predictions_match_across_formats_and_in_another_order(tmp_path):
+    gold = keras_ner.read("sample")
+    keras_ner.write(gold, tmp_path / "a.conll")
+    keras_ner.write(gold[::-1], tmp_path / "b.csv")
+    for pair in ((gold, tmp_path / "a.conll"), (tmp_path / "a.conll", gold), (gold, tmp_path / "b.csv")):
+        assert keras_ner.evaluate(*pair).f1 == 1
+
+
+def test_the_whole_word_is_not_credited_for_a_span_inside_it(tmp_path):
+    gold, whole = ([("Enviado porZulmira.", {"entities": [(start, 18, "PES")]})] for start in (11, 8))
+    keras_ner.write(keras_ner.read(whole), tmp_path / "whole.conll")
+    keras_ner.write(keras_ner.read(gold), tmp_path / "exact.conll")
+    assert [keras_ner.evaluate(gold, p).f1 for p in (whole, tmp_path / "whole.conll", tmp_path / "exact.conll")] == [
+        0,
+        0,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("predicted", "message"),
+    [
+        (["Ana saiu"], r"2 and 1 documents, and document 2 \(2\)"),
+        (["Ana saiu", "Rui ficou"], r"document 2 \(2\), word 2 is 'chegou' in one and 'ficou' in the other"),
+        (["Ana", "Rui chegou"], r"document 1 \(1\), word 2 is 'saiu' in one and missing"),
+    ],
+)
+def test_files_that_do_not_match_get_the_first_difference_and_no_score(predicted, message):
+    with pytest.raises(KerasNerError, match=message):
+        keras_ner.evaluate([("Ana saiu", {"entities": [(0, 3, "PES")]}), "Rui chegou"], predicted)
