@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from keras_ner.api.inputs import encoder_advice, labelled, note_overlap, with_validation
-from keras_ner.corpus.reading import Corpus, Source
+from keras_ner.corpus.reading import Source
 from keras_ner.corpus.split import set_aside
+from keras_ner.corpus.statistics import overlap
 from keras_ner.encoding.source import resolve_encoder
 from keras_ner.errors import KerasNerError
 from keras_ner.evaluation.significance import seeds_needed
@@ -83,15 +84,21 @@ def _models(names: Sequence[str], settings: dict[str, Any]) -> dict[str, Config]
 
 
 def _split(corpus: Source, dev: Source | None, test: Source | None) -> Split:
-    source = Corpus(corpus)
-    documents = labelled(source)
-    documents, tested = (
-        set_aside(documents, _TEST_SHARE, _SPLIT_SEED) if test is None else (documents, labelled(Corpus(test)))
-    )
+    documents = labelled(corpus)
+    documents, tested = set_aside(documents, _TEST_SHARE, _SPLIT_SEED) if test is None else (documents, labelled(test))
     if not any(document.entities for document in tested):
-        raise KerasNerError(f"{source.name} is too small to set a test set with entities aside. Give one with --test.")
+        raise KerasNerError("The corpus is too small to set a test set with entities aside. Give one with --test.")
     note_overlap(documents, tested, "test")
-    return Split(*with_validation(documents, dev, _VALIDATION_SHARE, _SPLIT_SEED), tested)
+    split = Split(*with_validation(documents, dev, _VALIDATION_SHARE, _SPLIT_SEED), tested)
+    repeated = len(overlap(split.validation, tested)["same_text"])
+    if repeated > len(tested) / 2:
+        raise KerasNerError(
+            f"The validation set holds {repeated} of the test documents, so the best epoch would be chosen on them. "
+            "Give a --dev without them, or none."
+        )
+    if repeated:
+        console.print(f"Note: test documents that repeat validation text: {repeated}.")
+    return split
 
 
 def _preamble(chosen: dict[str, Config], split: Split, seeds: int) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from keras_ner.corpus.document import Document
+from keras_ner.corpus.formats.records import Reading
 from keras_ner.corpus.reading import Corpus, Source
 from keras_ner.corpus.split import set_aside
 from keras_ner.corpus.statistics import overlap
@@ -15,7 +16,8 @@ from keras_ner.settings import BERT_ML, XLM_R
 MAX_SEED = 2**31 - 1
 
 
-def labelled(corpus: Corpus) -> list[Document]:
+def labelled(source: Source) -> list[Document]:
+    corpus = Corpus(source, Reading(gold=True))
     documents = corpus.read()
     if not any(document.entities for document in documents):
         raise KerasNerError(f"There are no entities in {corpus.name}. Training and scoring need labelled documents.")
@@ -29,7 +31,7 @@ def with_validation(
     if not 0 <= seed <= MAX_SEED:
         raise KerasNerError(f"The seed must be from 0 to {MAX_SEED}, not {seed}.")
     if dev is not None:
-        validation = labelled(Corpus(dev))
+        validation = labelled(dev)
         note_overlap(documents, validation, "validation")
         return documents, validation
     training, validation = set_aside(documents, share, seed)

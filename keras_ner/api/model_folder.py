@@ -5,6 +5,8 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -70,16 +72,23 @@ def write(folder: Path, manifest: Manifest, fill: Callable[[Path], None], *, ove
             (draft / MANIFEST).write_text(
                 manifest.model_copy(update={"files": files}).model_dump_json(indent=1), "utf-8"
             )
-            for name in _ENTRIES:
-                for origin, target in ((folder, outdated), (draft, folder)):
-                    if os.path.lexists(origin / name):
-                        (origin / name).rename(target / name)
+            _move_all_or_none([(folder, outdated), (draft, folder)])
     except BaseException as error:
         if is_new:
             shutil.rmtree(folder, ignore_errors=True)
         if isinstance(error, OSError):
             raise KerasNerError(f"Cannot save the model in {folder}: {error.strerror or error}.") from error
         raise
+
+
+def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
+    """A model's entries, from the first folder of each pair to the second."""
+    with ExitStack() as undo:
+        for (origin, target), name in product(moves, _ENTRIES):
+            if os.path.lexists(origin / name):
+                (origin / name).rename(target / name)
+                undo.callback((target / name).rename, origin / name)
+        undo.pop_all()
 
 
 def read(folder: Path) -> Manifest:

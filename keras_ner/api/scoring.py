@@ -21,7 +21,7 @@ def evaluate(gold: Source, predicted: "Source | Tagger", *, strict: bool = False
     Args:
         strict: in files of tags, leave out the entities that break their scheme, such as one that opens with I-.
     """
-    corpus = Corpus(gold, Reading(strict=strict))
+    corpus = Corpus(gold, Reading(strict=strict, gold=True))
     documents = corpus.read()
     entities = sum(len(document.entities) for document in documents)
     if corpus.notes[ILL_FORMED] > entities:

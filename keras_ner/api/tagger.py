@@ -9,7 +9,7 @@ from keras_ner.api import model_folder
 from keras_ner.api.model_folder import Manifest
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.formats.records import Reading
-from keras_ner.corpus.reading import Corpus
+from keras_ner.corpus.reading import Corpus, as_values
 from keras_ner.encoding.source import EncoderSource
 from keras_ner.experiments.choices import checked
 from keras_ner.features.extractor import FeatureExtractor
@@ -41,7 +41,7 @@ class Tagger:
 
     def predict(self, texts: str | Iterable[str] | Iterable[Document]) -> Documents:
         """A document for each text, whose `entities` have `start`, `end`, `label`, `text` and `score`."""
-        given: list[Any] = [texts] if isinstance(texts, str | Document) else list(texts)
+        given = as_values(texts)
         return Documents(self.stream(Corpus(given, Reading(texts_only=True))) if given else [])
 
     def stream(self, documents: Iterable[Document]) -> Iterator[Document]:

@@ -7,7 +7,7 @@ from typing import Any
 from keras_ner.api import model_folder
 from keras_ner.api.inputs import encoder_advice, labelled, with_validation
 from keras_ner.api.tagger import Tagger
-from keras_ner.corpus.reading import Corpus, Source
+from keras_ner.corpus.reading import Source
 from keras_ner.encoding.source import resolve_encoder
 from keras_ner.evaluation.evaluation import Evaluation
 from keras_ner.experiments.choices import choose
@@ -40,7 +40,7 @@ def train(
     chosen = choose(settings, Path(config) if config else None)
     if out is not None:
         model_folder.check_destination(Path(out).expanduser(), overwrite=overwrite)
-    split = Split(*with_validation(labelled(Corpus(corpus)), dev, chosen.validation_share, seed))
+    split = Split(*with_validation(labelled(corpus), dev, chosen.validation_share, seed))
     with encoder_advice():
         resolve_encoder(chosen.encoder, online=True).fetch()
     run = CorpusRun("", chosen, split, seed)

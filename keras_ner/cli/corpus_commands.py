@@ -13,6 +13,7 @@ from keras_ner.corpus.formats.records import Reading
 from keras_ner.corpus.reading import Corpus
 from keras_ner.corpus.statistics import overlap, statistics
 from keras_ner.corpus.writing import format_of, write
+from keras_ner.errors import KerasNerError
 from keras_ner.output_file import output_file
 from keras_ner.progress import console
 from keras_ner.report.corpus_tables import evaluation_tables, statistics_tables
@@ -73,6 +74,8 @@ def evaluate(
 ) -> None:
     """Score predictions, or a model, against a gold standard."""
     if errors:
+        if Path(errors).suffix.lower() not in (".html", ".htm"):
+            raise KerasNerError(f"--errors writes a web page, so its name must end in .html, unlike {errors}.")
         protect([Path(gold), Path(predicted)], errors)
     evaluation = scoring.evaluate(gold, predicted, strict=strict)
     if errors:

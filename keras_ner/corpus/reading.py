@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from keras_ner.corpus.catalogue import NAMES, files_of
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.formats import json_records
 from keras_ner.corpus.formats.detection import SUFFIXES, read_records
-from keras_ner.corpus.formats.records import Reading, Record, Tagged, located
+from keras_ner.corpus.formats.records import Marked, Reading, Record, Tagged, located
 from keras_ner.corpus.tags import marks_an_end
 from keras_ner.corpus.text_file import MAX_FILE_BYTES, check_size, read_bytes
 from keras_ner.errors import KerasNerError
@@ -33,7 +33,7 @@ class Corpus:
         self._values: list[Any] | None = None
         self._skipped = 0
         if not isinstance(source, str | os.PathLike):
-            self.name, self._values = "the documents given", list(source)
+            self.name, self._values = "the documents given", as_values(source)
         elif (name := os.fspath(source)) == "-":
             self.name, self._piped = "standard input", sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
             check_size(len(self._piped), self.name)
@@ -65,7 +65,8 @@ class Corpus:
                     document = building.from_spans(record, id, reading)
             yield document
         if not seen:
-            raise KerasNerError(f"There are no documents in {self.name}.")
+            left_out = "".join(f"; {note}: {count}" for note, count in self.notes.items())
+            raise KerasNerError(f"There are no documents in {self.name}{left_out}.")
 
     def read(self) -> list[Document]:
         """All documents. What had to be changed is said on standard error."""
@@ -112,15 +113,20 @@ class Corpus:
         if self._piped is not None:
             yield from read_records(self._piped, self.name, reading)
         for path, prefix in self.files.items():
-            number = 0
-            for number, record in enumerate(read_records(read_bytes(path), str(path), reading), start=1):
+            records, number = read_records(read_bytes(path), str(path), reading), 0
+            if prefix and reading.gold:
+                records = list(records)
+                if records and all(isinstance(record, Marked) and record.spans is None for record in records):
+                    reading.notes["files left out because they hold texts without labels"] += 1
+                    continue
+            for number, record in enumerate(records, start=1):
                 is_whole_file = record.where == str(path)
                 yield (
                     replace(record, id=prefix if is_whole_file else f"{prefix}:{record.id or number}")
                     if prefix
                     else record
                 )
-            if prefix and not number and path.suffix.lower() == ".txt":
+            if prefix and not number and path.suffix.lower() == ".txt" and not reading.gold:
                 yield Document(prefix, "", ())  # an empty text among others keeps its place
 
     def _unique(self, stated: str, seen: Counter[str]) -> str:
@@ -134,6 +140,13 @@ class Corpus:
         return id
 
 
+def as_values(given: Any) -> list[Any]:
+    """One document or record, a data frame's rows, or any number of them."""
+    if isinstance(given, str | Document | Mapping):
+        return [given]
+    return given.to_dict("records") if hasattr(given, "columns") else list(given)
+
+
 def read(
     source: Source, *, column: str | None = None, lines: bool = False, tag_names: Sequence[str] = ()
 ) -> list[Document]:
@@ -144,4 +157,10 @@ def read(
         lines: plain text has a document a line, not one in all.
         tag_names: what numbered tags stand for, in order.
     """
+    if isinstance(source, list | tuple) and source and all(map(_is_a_file, source)):
+        raise KerasNerError("A list is read as texts or records. Read one file at a time, or their folder.")
     return Corpus(source, Reading(column=column, lines=lines, tag_names=tag_names)).read()
+
+
+def _is_a_file(value: object) -> bool:
+    return isinstance(value, str | os.PathLike) and os.path.isfile(value)  # noqa: PTH113 (a long text makes Path raise)

@@ -37,7 +37,7 @@ _WITH_TAGS: dict[str, Callable[[Iterable[Document], Scheme], Iterator[str]]] = {
 
 
 def write(
-    documents: Iterable[Document],
+    documents: Document | Iterable[Document],
     path: str | os.PathLike[str],
     *,
     format: Format | None = None,
@@ -52,6 +52,7 @@ def write(
     format = format_of(path, format)
     if scheme not in get_args(Scheme):
         raise KerasNerError(f"The scheme {scheme!r} is not one of: {', '.join(get_args(Scheme))}.")
+    documents = map(_checked, [documents] if isinstance(documents, Document) else documents)
     with output_file(path) as file:
         if format == "xlsx":
             sheets.write_workbook(token_table.rows(_taggable(documents), scheme), file)
@@ -68,6 +69,12 @@ def format_of(path: str | os.PathLike[str], stated: Format | None) -> Format:
             f"Cannot tell how to write {path}. Give it an extension or a --format: {', '.join(get_args(Format))}."
         )
     return chosen
+
+
+def _checked(document: object) -> Document:
+    if not isinstance(document, Document):
+        raise KerasNerError(f"Only documents can be written, not a {type(document).__name__}. `read` makes them.")
+    return document
 
 
 def _send(parts: Iterable[str], file: BinaryIO) -> None:

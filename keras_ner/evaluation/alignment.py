@@ -13,12 +13,14 @@ from keras_ner.errors import KerasNerError
 def aligned(gold: Sequence[Document], predicted: Sequence[Document]) -> list[Document]:
     """The gold documents with the predicted entities.
 
-    Documents match in order, or else by id. Two match if they have the same text, or the same
+    Documents match by id, or else in order. Two match if they have the same text, or the same
     words: a file with a word a line keeps no spacing.
     """
     by_id = {document.id: document for document in predicted}
-    if _first_difference(gold, predicted) and len(gold) == len(predicted) and all(d.id in by_id for d in gold):
-        predicted = [by_id[document.id] for document in gold]
+    if len(gold) == len(predicted) and all(document.id in by_id for document in gold):
+        reordered = [by_id[document.id] for document in gold]
+        if not _first_difference(gold, reordered) or _first_difference(gold, predicted):
+            predicted = reordered
     if difference := _first_difference(gold, predicted):
         raise KerasNerError(f"The gold standard and the predictions do not match: {difference}.")
     return [_moved(actual, expected) for expected, actual in zip(gold, predicted, strict=True)]

@@ -32,8 +32,10 @@ def compare(first: Sequence[float], second: Sequence[float]) -> Comparison:
     from scipy import stats
 
     pairs = len(first) * len(second)
-    # Exact for small samples without ties; otherwise the normal approximation.
-    test = stats.mannwhitneyu(first, second, alternative="two-sided")
+    # With ties SciPy turns to the normal approximation, which a few seeds cannot carry.
+    small_and_tied = max(len(first), len(second)) <= 8 and len({*first, *second}) < len(first) + len(second)
+    method = stats.PermutationMethod(n_resamples=comb(16, 8)) if small_and_tied else "auto"
+    test = stats.mannwhitneyu(first, second, alternative="two-sided", method=method)
     wins = float(test.statistic)
     # SciPy's default in 2020: the normal approximation, on whichever side the data fall.
     approximate = stats.mannwhitneyu(first, second, alternative="two-sided", method="asymptotic")

@@ -89,7 +89,7 @@ class RunStore:
     def _damaged(self, run: Run, cause: str) -> KerasNerError:
         return KerasNerError(
             f"The run in {self.folder / run.name} is damaged: {cause}. "
-            "Restore that folder, or delete it and make the run again with --train."
+            "Restore that folder, or delete it and train again."
         )
 
 

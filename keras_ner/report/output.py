@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from keras_ner.experiments.profiles import PROFILES
+from keras_ner.output_file import output_file
 from keras_ner.report import text_formats
 from keras_ner.report.parts import Figure, Section
 
@@ -12,14 +13,14 @@ from keras_ner.report.parts import Figure, Section
 def write(sections: Sequence[Section], results: Path, name: str) -> list[Path]:
     """Write `tables/<name>.{md,tex,csv}` and `figures/<name>.png`, and return their paths."""
     written = []
-    (results / "tables").mkdir(parents=True, exist_ok=True)
     for suffix, render in {
         "md": text_formats.markdown,
         "tex": text_formats.latex,
         "csv": text_formats.csv,
     }.items():
         written.append(results / "tables" / f"{name}.{suffix}")
-        written[-1].write_text(render(sections), encoding="utf-8", newline="\n")
+        with output_file(written[-1]) as file:
+            file.write(render(sections).encode())
     # A figure left by an earlier call would no longer match the tables.
     for outdated in (f"{name}.png", *(f"{name}_{profile}.png" for profile in PROFILES)):
         (results / "figures" / outdated).unlink(missing_ok=True)
@@ -38,5 +39,5 @@ def save_figure(figure: Figure, preamble: Sequence[str], path: Path) -> None:
     figure.draw(canvas)
     canvas.suptitle(figure.title, fontweight="bold")
     canvas.supxlabel(textwrap.fill(" ".join(preamble), 130), fontsize=8, x=0.02, ha="left", parse_math=False)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    canvas.savefig(path, dpi=130, metadata={"Software": None})
+    with output_file(path) as file:
+        canvas.savefig(file, format="png", dpi=130, metadata={"Software": None})

@@ -151,6 +151,10 @@ def test_replacing_a_model_needs_leave_keeps_other_files_and_survives_a_full_dis
         for target in (folder, tmp_path / "new"):
             with pytest.raises(KerasNerError, match="No space left"):
                 bert.save(target, overwrite=True)
+    with monkeypatch.context() as patch, pytest.raises(KerasNerError, match="No space left"):
+        rename = Path.rename
+        patch.setattr(Path, "rename", lambda old, new: full() if old.match("new/model.json") else rename(old, new))
+        bert.save(folder, overwrite=True)
     assert (contents(), (tmp_path / "new").exists()) == (before, False)
     bert.save(folder, overwrite=True)
     assert {p.name for p in folder.iterdir()} == {"notes.txt", *(p.name for p in trained["bert"][1].iterdir())}

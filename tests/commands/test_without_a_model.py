@@ -64,6 +64,8 @@ assert not {"tensorflow", "keras", "transformers", "pandas", "matplotlib", "scip
         ("convert text.txt text.txt/out.jsonl", "Cannot write"),
         ("convert broken.jsonl out.conll", "broken.jsonl, line 2"),
         ("evaluate text.txt text.txt", "no entities in text.txt"),
+        ("evaluate sample sample --errors text.txt", "must end in .html"),
+        ("compare sample --dev sample --models bert,bilstm --out new", "holds 20 of the test documents"),
         ("train text.txt --out new", "no entities in text.txt"),
         ("train sample --out model", "already holds a model"),
         ("train sample --out text.txt", "not a folder"),
@@ -90,7 +92,7 @@ def test_bad_input_ends_with_one_message_and_writes_nothing(run, fixtures, tmp_p
     for name, text in files.items():
         Path(name).write_text(text, "utf-8")
     status, out, err = run(*line.split())
-    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert (status, out, [line[:6] for line in err.splitlines() if not line.startswith("Note")]) == (1, "", ["Error:"])
     assert message in err
     assert {path.name for path in tmp_path.iterdir()} == {"model", *files}
 

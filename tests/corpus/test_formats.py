@@ -6,9 +6,11 @@ import sys
 import zipfile
 
 import openpyxl
+import pandas as pd
 import pytest
 
 import keras_ner
+from keras_ner.api.inputs import labelled
 from keras_ner.corpus import building, text_file
 from keras_ner.errors import KerasNerError
 
@@ -64,6 +66,9 @@ FILES = {
     "CoNLL-2003": "-DOCSTART- -X- -X- O\n\n"
     + CONLL.replace(" ", " N B-NP ").replace("\n\n", "\n-DOCSTART- -X- -X- O\n"),
     "CoNLL numbered": "# sent_id = 1\n1 Conceição B-PES\n2 chegou O\n\n1 Em o\n2 São b-LOC\n3 Luís I-LOC\n",
+    "CoNLL numbered throughout": "# newdoc\n1 Conceição B-PES\n2 chegou O\n\n3 Em O\n4 São B-LOC\n5 Luís I-LOC\n",
+    "table with ids": "id,token,tag\n7,Conceição,B-PES\n7,chegou,O\n8,Em,O\n8,São,B-LOC\n8,Luís,I-LOC\n",
+    "spaCy's Doc": json_lines(each(lambda t, s, e, x: {"text": t, "ents": [{"start": s, "end": e, "label": x}]})),
     "CoNLL with a header": "Token\tTag\n" + CONLL.replace(" ", "\t"),
     "HAREM XML": '<colHAREM><DOC DOCID="a"><EM CATEG="PES">Conceição</EM> chegou</DOC>\n'
     '<DOC DOCID="b">Em <EM CATEG="LOC">São Luís</EM></DOC></colHAREM>',
@@ -107,6 +112,7 @@ def test_a_workbook_with_a_title_empty_rows_and_numbers(tmp_path, seen):
     [
         'id,texto\na,"Olá, Ana.\nTudo bem?"\nb,\nc,NA\n',
         'Ocorrências de março;;\n\nID;Data;Histórico\na;1/3;"Olá, Ana.\nTudo bem?"\nb;2/3;\n;;\nc;3/3;NA\n',
+        'Relato\n\nid;texto\na;"Olá, Ana.\nTudo bem?"\nb;\nc;NA\n',
     ],
 )
 def test_a_column_of_texts(corpus, text):
@@ -128,6 +134,49 @@ def test_plain_text_is_one_document_or_one_a_line(corpus):
     text = "Falei com O\nRui.\n\n[1] {nota}\n"
     assert [d.text for d in corpus(text)] == [text]
     assert [d.text for d in corpus(text, lines=True)] == ["Falei com O", "Rui.", "", "[1] {nota}"]
+
+
+@pytest.mark.parametrize(
+    "text", ["Roubaram a S-10", "Levaram a S-10\nAcharam a S-10\n", "Mandei e-mail", "Tem sangue O"]
+)
+def test_a_short_text_that_ends_like_a_tag_is_text(corpus, text):
+    assert [d.text for d in corpus(text)] == [text]
+    assert [d.text for d in corpus(f"texto\n{text}", "a.csv")] == text.splitlines()
+
+
+def test_what_is_asked_for_comes_before_what_a_file_looks_like(corpus):
+    assert [d.text for d in corpus("Tipo O\nTipo O\n", lines=True)] == ["Tipo O"] * 2
+    assert [d.text for d in corpus("documento,texto,tokens\na,Olá,1\n", "a.csv", texts_only=True)] == ["Olá"]
+    with pytest.raises(KerasNerError, match='"relat" is missing'):
+        corpus({"relato": "Olá", "text": "x"}, column="relat").read()
+
+
+def test_texts_that_nobody_labelled_are_no_gold_standard(tmp_path, corpus):
+    guessed = [{"data": t["data"], "predictions": t["annotations"]} for t in each(task)]
+    files = {
+        "README.txt": "Corpus de Ana",
+        "raw.csv": "texto\nRui saiu",
+        "raw.jsonl": '{"text": "Rui saiu"}',
+        "tasks.json": json.dumps(guessed),
+        "a.conll": CONLL,
+        "none.jsonl": '{"text": "Choveu", "entities": []}',
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    assert [d.id for d in labelled(tmp_path)] == ["a.conll:1", "a.conll:2", "none.jsonl:1"]
+    with pytest.raises(KerasNerError, match="nobody has annotated them: 2"):
+        labelled(tmp_path / "tasks.json")
+
+
+def test_one_record_or_a_data_frame_is_not_taken_for_a_list_of_its_keys(seen, tmp_path):
+    assert seen(keras_ner.read(NATIVE[0])) == EXPECTED[:1]
+    assert seen(keras_ner.read(pd.DataFrame(NATIVE))) == EXPECTED
+    keras_ner.write(keras_ner.read(NATIVE)[0], tmp_path / "one.jsonl")
+    with pytest.raises(KerasNerError, match="one file at a time"):
+        keras_ner.read([str(tmp_path / "one.jsonl")])
+    with pytest.raises(KerasNerError, match="not a dict"):
+        keras_ner.write(NATIVE, tmp_path / "one.jsonl")
+    assert seen(keras_ner.read(tmp_path / "one.jsonl")) == EXPECTED[:1]
 
 
 def test_a_folder_is_its_files_in_order(tmp_path, capsys):
@@ -171,7 +220,10 @@ def test_repeated_ids_become_distinct(corpus):
         ("a.jsonl", '{"text": "Ana", "entities": [[0, 9, "PES"]]}', r"\[0, 9\) is empty or out of range"),
         ("a.jsonl", '{"text": "Ana", "entities": [[0, 1.5, "PES"]]}', "whole numbers"),
         ("a.jsonl", '{"text": "Ana", "entities": [{"start": 0, "end": 3}]}', "needs one label"),
-        ("a.jsonl", '{"corpo": "Ana"}', '"text" is missing'),
+        ("a.jsonl", '{"data": "1/3/2020", "corpo": "Ana"}', '"text" is missing'),
+        ("a.jsonl", '{"text": "Ana", "marcas": [[0, 3, "PES"]]}', "'marcas' seems to hold the entities"),
+        ("a.txt", CONLL + "São Paulo B-LOC\n", "line 7: 3 columns, where most lines have 2"),
+        ("a.txt", "Ana B-PES B-PES\nsaiu O B-LOC\n", "last two columns both have tags for PES"),
         ("a.jsonl", '{"tokens": ["a", "b"], "ner_tags": ["O"]}', "2 tokens and 1 tags"),
         ("a.json", "[" * 100_000, "200 levels of nesting"),
         ("a.txt", CONLL + "fim\n", r"a\.txt, line 7: a line needs a word and a tag"),

@@ -56,6 +56,10 @@ def test_words_that_table_readers_eat_come_back_unchanged(tmp_path_factory, word
     assert keras_ner.read(path)[0].words == words
 
 
+def test_a_lone_quote_in_an_unquoted_table_is_a_word(read):
+    assert read(CLEAN.replace("chegou", '"'))[0].words == ["Conceição", '"']
+
+
 def test_a_pos_column_is_kept(read):
     (document,) = read("doc,word,pos,tag\n1,Zulmira,NPROP,B-PES\n1,chegou,V,O\n")
     assert (document.pos, tags_of(document)) == (("NPROP", "V"), ["B-PES", "O"])
@@ -68,7 +72,7 @@ def test_a_pos_column_is_kept(read):
         ("nome;idade\nAna;3\n", "no header"),
         ("Doc #\tWord\tTag\n", "no documents"),
         (CLEAN.replace("B-LOC", "LOC"), "line 4: 'LOC' is not a tag"),
-        (CLEAN.replace("chegou", '"'), "line 3: the tag column is empty"),
+        (CLEAN.replace("chegou\tO", "chegou"), "line 3: the tag column is empty"),
         (CLEAN + "Doc1\ttarde\tO\n", "line 6: document 'Doc1' goes on after another"),
     ],
 )

@@ -76,6 +76,14 @@ def test_predictions_match_across_formats_and_in_another_order(tmp_path):
         assert keras_ner.evaluate(*pair).f1 == 1
 
 
+def test_documents_with_the_same_text_match_by_id():
+    gold = [
+        {"id": "a", "text": "Faro", "label": [[0, 4, "LOC"]]},
+        {"id": "b", "text": "Faro", "label": [[0, 4, "PES"]]},
+    ]
+    assert keras_ner.evaluate(gold, gold[::-1]).f1 == 1
+
+
 def test_the_whole_word_is_not_credited_for_a_span_inside_it(tmp_path):
     gold, whole = ([("Enviado porZulmira.", {"entities": [(start, 18, "PES")]})] for start in (11, 8))
     keras_ner.write(keras_ner.read(whole), tmp_path / "whole.conll")

@@ -27,11 +27,12 @@ def test_table_6_11_selective_is_not_significant_two_sided():
 
 
 @settings(max_examples=30)
-@given(st.lists(st.integers(0, 99), min_size=4, max_size=10, unique=True))
-def test_the_two_sided_p_of_small_samples_equals_brute_force(scores):
-    first, second = scores[: len(scores) // 2], scores[len(scores) // 2 :]
-    pairs = len(first) * len(second)
-    distances = [abs(wins(part, set(scores) - set(part)) - pairs / 2) for part in combinations(scores, len(first))]
+@given(st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20)), min_size=2, max_size=5))
+def test_the_two_sided_p_of_small_samples_equals_brute_force_even_with_ties(seeds):
+    first, second = map(list, zip(*seeds, strict=True))
+    scores, pairs = first + second, len(first) * len(second)
+    # A part wins half of the pairs within itself.
+    distances = [abs(wins(part, scores) - pairs) for part in combinations(scores, len(first))]
     observed = abs(wins(first, second) - pairs / 2)
     test = compare(first, second)
     assert test.p_two_sided == pytest.approx(sum(distance >= observed for distance in distances) / len(distances))

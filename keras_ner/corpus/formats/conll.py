@@ -6,15 +6,17 @@ Where there are `-DOCSTART-` lines they divide the documents. Otherwise each sen
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from keras_ner.corpus.document import Document
-from keras_ner.corpus.formats.records import Tagged, Word, as_tag, checked_tag, located
+from keras_ner.corpus.formats.records import Reading, Tagged, Word, as_tag, checked_tag, located
 from keras_ner.corpus.tags import Scheme, chunks_of, tags_of
+from keras_ner.errors import KerasNerError
 
 _BORDER = "-DOCSTART-"
-_COMMENT = re.compile(r"# ?[\w .]+ = ")  # as in CoNLL-U. Any other line that starts with # is a word
+_COMMENT = re.compile(r"# ?([\w .]+ = |new(doc|par)\s*$)")  # as in CoNLL-U. Any other # is a word
 _BLANK = " \t\r\n"  # a no-break space can be a word
 
 Row = tuple[int, list[str]]  # a line's number and its columns
@@ -28,15 +30,23 @@ def find_separator(text: str) -> str | None:
     for separator in "\t ;,":
         rows = [_columns(line, separator) for line in words]
         # A sentence that ends in the article "O" has more columns than any CoNLL file.
-        if sum(1 < len(row) < 13 and bool(as_tag(row[-1])) for row in rows) > len(words) / 2:
+        tagged = [(len(row), tag[0]) for row in rows if 1 < len(row) < 13 and (tag := as_tag(row[-1]))]
+        is_marked = len(words) < len(sample) or all("\t" in line for line in words)
+        if len(tagged) > len(words) / 2 and (is_marked or _are_columns(tagged)):
             return separator
     return "\t" if sample and not words else None
 
 
-def read_conll(text: str, name: str, separator: str) -> Iterator[Tagged]:
+def read_conll(text: str, name: str, separator: str, reading: Reading) -> Iterator[Tagged]:
     documents = _documents(text, separator)
-    rows = [sentence for _, sentences in documents for sentence in sentences]
-    first = 1 if _is_numbered(rows) else 0
+    every = [row for _, sentences in documents for rows in sentences for row in rows]
+    first = 0
+    while _numbers_the_words(every, first):
+        first += 1
+    if "\t" not in text:  # a tab never stands within a word
+        _check_widths(every, name)
+    if not reading.texts_only:
+        _check_for_a_second_answer(every, first, name)
     for line, sentences in documents:
         yield Tagged(f"{name}, line {line}", None, [[_word(row, first, name) for row in rows] for rows in sentences])
 
@@ -53,6 +63,12 @@ def lines(documents: Iterable[Document], scheme: Scheme) -> Iterator[str]:
             rows.append("\t".join(re.sub(r"[\t\r\n]", " ", column) for column in columns) + "\n")
             previous = end
         yield "".join(rows) + "\n"
+
+
+def _are_columns(tagged: Sequence[tuple[int, str]]) -> bool:
+    """Of each line's width and its tag's prefix. Short texts end in "S-10" or "e-mail" too."""
+    widths = Counter(width for width, _ in tagged)
+    return any(prefix in "OBI" for _, prefix in tagged) and (set(widths) == {2} or max(widths.values()) > 1)
 
 
 def _documents(text: str, separator: str) -> list[tuple[int, list[list[Row]]]]:
@@ -80,13 +96,30 @@ def _columns(line: str, separator: str) -> list[str]:
     return re.split(r" *\t[ \t]*" if "\t" in line else " +", line)
 
 
-def _is_numbered(sentences: Sequence[Sequence[Row]]) -> bool:
-    """Whether a first column counts the words of each sentence."""
-    return any(len(rows) > 1 for rows in sentences) and all(
-        len(columns) > 2 and columns[0] == str(position)
-        for rows in sentences
-        for position, (_, columns) in enumerate(rows, start=int(rows[0][1][0] != "0"))
-    )
+def _numbers_the_words(rows: Sequence[Row], at: int) -> bool:
+    """Whether this column counts words or sentences. A few numbers in no order are words."""
+    if not all(len(columns) > at + 2 and columns[at].isdecimal() for _, columns in rows):
+        return False
+    return len(rows) > 20 or [columns[at] for _, columns in rows[:2]] in (["0", "1"], ["1", "2"])
+
+
+def _check_widths(rows: Sequence[Row], name: str) -> None:
+    widths = Counter(len(columns) for _, columns in rows if len(columns) > 1)
+    if len(widths) > 1:
+        usual = widths.most_common(1)[0][0]
+        number, columns = next(row for row in rows if len(row[1]) not in (1, usual))
+        raise KerasNerError(
+            f"{name}, line {number}: {len(columns)} columns, where most lines have {usual}. "
+            "If a word holds the separator, separate the columns with tabs."
+        )
+
+
+def _check_for_a_second_answer(rows: Sequence[Row], first: int, name: str) -> None:
+    """CoNLL-2003's column of chunks has other labels. Nested entities, or gold beside predictions, have the same."""
+    wide = [columns for _, columns in rows if len(columns) > first + 2]
+    before, last = ({tag[2:] for columns in wide if (tag := as_tag(columns[at]))} - {""} for at in (-2, -1))
+    if shared := before & last:
+        raise KerasNerError(f"{name}: the last two columns both have tags for {min(shared)}. Keep the one to be read.")
 
 
 def _word(row: Row, first: int, name: str) -> Word:

@@ -30,11 +30,11 @@ def read_records(content: bytes, name: str, reading: Reading) -> Iterable[Record
         return json_records.read_values(lambda: json_records.numbered(examples, name), reading)
     if suffix in _JSON or json_records.looks_like_json(text):
         return json_records.read_json(text, name, reading)
-    if not reading.column:
+    if not reading.column and (not reading.lines or suffix in (*_CONLL, *_TABLES)):
         if separator := token_table.find_separator(text, reading):
             return token_table.read_separated(text, name, separator, reading)
         if (separator := conll.find_separator(text)) or suffix in _CONLL:
-            return conll.read_conll(text, name, separator or "\t")
+            return conll.read_conll(text, name, separator or "\t", reading)
     if suffix in _TABLES or reading.column:
         return text_table.read_text_table(text_table.separated_rows(text, name, reading), f"{name}, row", reading)
     if reading.lines:

@@ -15,19 +15,17 @@ from keras_ner.corpus.tokens import tokenize
 
 
 def parse(record: dict[str, Any], where: str, reading: Reading) -> Marked:
-    text = checked(
-        first_of(record, reading.column.casefold() if reading.column else "text", "doc_text", "texto", "data"),
-        str,
-        '"text"',
-    )
-    entities = [] if reading.texts_only else first_of(record, "entities", "spans", "label", "labels") or []
+    # "data" is the text in doccano's old exports, and elsewhere Portuguese for a date.
+    usual = ("text", "doc_text", "texto", *(["data"] if record.keys() & {"label", "labels"} else []))
+    text = first_of(record, *([reading.column.casefold()] if reading.column else usual))
+    text = checked(text, str, f'"{reading.column or "text"}"')
     tokens = pos = None
     if "token_offsets" in record:
         pairs = (checked(pair, list, "a token") for pair in checked(record["token_offsets"], list, '"token_offsets"'))
         tokens = [(offset(start), offset(end)) for start, end in pairs]
     if isinstance(record.get("pos"), list):
         pos = [str(tag) for tag in record["pos"]]
-    spans = [span(entity) for entity in checked(entities, list, "the field of entities")]
+    spans = None if reading.texts_only else _spans(record)
     return Marked(where, record_id(record), text, spans, tokens, pos, probability(record.get("confidence")))
 
 
@@ -62,6 +60,22 @@ def json_array(records: Iterable[Any]) -> Iterator[str]:
     for number, record in enumerate(records):
         yield f"{',' if number else ''}\n{json_line(record).rstrip()}"
     yield "\n]\n"
+
+
+def _spans(record: dict[str, Any]) -> list[Span] | None:
+    stated = first_of(record, "entities", "spans", "label", "labels", "ents", "annotations")
+    if stated is not None:
+        return [span(entity) for entity in checked(stated or [], list, "the field of entities")]
+    if name := next((name for name, value in record.items() if _holds_spans(value)), None):
+        raise ValueError(f'{name[:40]!r} seems to hold the entities. Call that field "entities"')
+    return None
+
+
+def _holds_spans(value: Any) -> bool:
+    try:
+        return isinstance(value, list) and bool([span(each) for each in value])
+    except ValueError:
+        return False
 
 
 def _entity(entity: Span, text: str) -> dict[str, Any]:

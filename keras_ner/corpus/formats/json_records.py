@@ -33,7 +33,7 @@ def numbered(values: Iterable[Any], name: str) -> Iterator[Placed]:
 
 def read_values(values: Callable[[], Iterable[Placed]], reading: Reading) -> Iterator[Record]:
     """In an export from Label Studio, a task that nobody has done is no evidence that its text has no entities."""
-    is_export = None
+    is_export = True if reading.gold else None
     for where, value in values():
         with located(where):
             if label_studio.is_task(value) and not reading.texts_only and not label_studio.annotations(value):

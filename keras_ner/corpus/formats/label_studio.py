@@ -39,7 +39,9 @@ def parse(task: dict[str, Any], where: str, reading: Reading) -> Marked:
     ]
     texts = [value for name, value in data.items() if isinstance(value, str) and name != "id"]
     text = first_of(data, (reading.column or "text").casefold())
-    text = checked(texts[0] if text is None and len(texts) == 1 else text, str, '"text" in "data" (or --column)')
+    if text is None and len(texts) == 1 and not reading.column:
+        text = texts[0]
+    text = checked(text, str, f'"{reading.column or "text"}" in "data" (see --column)')
     return Marked(where, record_id(data) or record_id(task), text, spans, confidence=probability(chosen.get("score")))
 
 

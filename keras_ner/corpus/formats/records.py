@@ -16,7 +16,7 @@ class Marked:
     where: str  # the file and the place in it, for messages
     id: str | None
     text: str
-    spans: Sequence[Span] = ()
+    spans: Sequence[Span] | None = None  # None where nothing says whether the text has entities
     tokens: Sequence[tuple[int, int]] | None = None
     pos: Sequence[str] | None = None
     confidence: float | None = None
@@ -47,6 +47,7 @@ class Reading:
     tag_names: Sequence[str] = ()  # what numbered tags stand for
     strict: bool = False  # leave out entities whose tags break their scheme
     texts_only: bool = False  # for predicting: every text, and no entity
+    gold: bool = False  # for training and scoring: leave out the texts that nobody has labelled
     notes: Counter[str] = field(default_factory=Counter)
 
 

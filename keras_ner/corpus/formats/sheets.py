@@ -15,6 +15,7 @@ from keras_ner.errors import KerasNerError
 
 SEPARATORS = "\t,;|"
 HEADER_WITHIN_ROWS = 50
+TEXT_HEADINGS = ("text", "texto", "relato", "historico", "narrativa", "descricao", "conteudo", "content")
 _XLSX_ROWS, _XLSX_CELL = 1_048_576, 32_767
 # What a spreadsheet would run as a formula. An apostrophe before it keeps it text.
 _FORMULA = re.compile(r"'*(=|[-+@].)", re.DOTALL)
@@ -30,8 +31,9 @@ def heading(cell: str) -> str:
 
 def cells(line: str, separator: str) -> list[str]:
     """A line parsed alone, so that an unclosed quote cannot swallow the rows below it."""
+    quoting: Any = csv.QUOTE_NONE if line.count('"') == 1 else csv.QUOTE_MINIMAL  # a lone quote is a word
     try:
-        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True, quoting=quoting), [])
     except csv.Error as error:
         raise ValueError(error) from error
     return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in map(str.strip, row)]

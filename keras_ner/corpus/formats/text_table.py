@@ -6,20 +6,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from keras_ner.corpus.formats.records import Marked, Reading
-from keras_ner.corpus.formats.sheets import HEADER_WITHIN_ROWS, SEPARATORS, Rows, cells, heading
+from keras_ner.corpus.formats.sheets import HEADER_WITHIN_ROWS, SEPARATORS, TEXT_HEADINGS, Rows, cells, heading
 from keras_ner.corpus.text_file import MAX_FILE_BYTES
 from keras_ner.errors import KerasNerError
 
-_TEXT_HEADINGS = ("text", "texto", "relato", "historico", "narrativa", "descricao", "conteudo", "content")
 _ID_HEADINGS = ("id", "doc id", "document", "documento")
 _NO_SEPARATOR = "\x1f"
 
 
 def find_header(rows: Iterable[Sequence[str]], reading: Reading) -> tuple[int, list[str]] | None:
-    """The header's index and its headings."""
-    wanted = [heading(reading.column)] if reading.column else _TEXT_HEADINGS
-    headers = ([heading(cell) for cell in row] for row in islice(rows, HEADER_WITHIN_ROWS))
-    return next(((index, found) for index, found in enumerate(headers) if set(found) & set(wanted)), None)
+    """The header's index and its headings. A heading alone, just above a wider header, is a title."""
+    wanted = {heading(reading.column)} if reading.column else set(TEXT_HEADINGS)
+    headers = enumerate([heading(cell) for cell in row] for row in islice(rows, HEADER_WITHIN_ROWS))
+    filled = ((index, found) for index, found in headers if any(found))
+    header = next((row for row in filled if wanted & set(row[1])), None)
+    if header and _width(header) == 1 and (below := next(filled, None)):
+        return below if _width(below) > 1 and wanted & set(below[1]) else header
+    return header
 
 
 def separated_rows(text: str, name: str, reading: Reading) -> Rows:
@@ -28,7 +31,7 @@ def separated_rows(text: str, name: str, reading: Reading) -> Rows:
     headers = {s: header for s in SEPARATORS if (header := find_header((cells(line, s) for line in lines), reading))}
     if not headers:
         raise no_header(name, reading)
-    separator = max(headers, key=lambda s: (-headers[s][0], len(headers[s][1])))
+    separator = max(headers, key=lambda s: (_width(headers[s]) > 1, -headers[s][0], len(headers[s][1])))
     separator = separator if len(headers[separator][1]) > 1 else _NO_SEPARATOR
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
@@ -40,7 +43,7 @@ def separated_rows(text: str, name: str, reading: Reading) -> Rows:
 
 def read_text_table(rows: Rows, place: str, reading: Reading) -> Iterator[Marked]:
     header, found = find_header(rows, reading) or (len(rows), [])
-    candidates = [name for name in ([heading(reading.column)] if reading.column else _TEXT_HEADINGS) if name in found]
+    candidates = [name for name in ([heading(reading.column)] if reading.column else TEXT_HEADINGS) if name in found]
     if len(candidates) > 1:
         raise KerasNerError(
             f"{place} {header + 1}: the texts could be {' or '.join(candidates)}. Choose with --column."
@@ -65,3 +68,7 @@ def no_header(name: str, reading: Reading) -> KerasNerError:
         f"{name} has no header like 'Doc #, Word, Tag', 'documento, token, etiqueta' or 'text' in its first "
         f"{HEADER_WITHIN_ROWS} rows. For texts under another heading, give predict or convert --column NAME."
     )
+
+
+def _width(header: tuple[int, list[str]]) -> int:
+    return sum(map(bool, header[1]))

@@ -2,19 +2,20 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.formats.records import Reading, Tagged, Word, checked_tag, located
-from keras_ner.corpus.formats.sheets import HEADER_WITHIN_ROWS, SEPARATORS, cells, heading
+from keras_ner.corpus.formats.sheets import HEADER_WITHIN_ROWS, SEPARATORS, TEXT_HEADINGS, cells, heading
 from keras_ner.corpus.tags import OUTSIDE, Scheme, chunks_of, tags_of
 
 _HEADINGS = {
     "document": ("doc #", "doc", "document", "documento", "doc id", "document id"),
-    "sentence": ("sentence #", "sentence", "sentence id", "sentenca", "frase"),
+    "sentence": ("sentence #", "sentence", "sentence id", "sent id", "sent", "sentenca", "frase"),
     "word": ("word", "token", "palavra", "words", "tokens"),
     "tag": ("tag", "label", "etiqueta", "rotulo", "ner", "ner tag", "tags", "labels"),
     "pos": ("pos", "pos tag"),
+    "id": ("id",),
 }
 
 
@@ -25,7 +26,8 @@ def find_header(rows: Iterable[Sequence[str]], reading: Reading) -> tuple[int, d
         columns = {
             role: found.index(name) for role, names in _HEADINGS.items() for name in names[::-1] if name in found
         }
-        if "word" in columns and ("tag" in columns or (reading.texts_only and "document" in columns)):
+        to_be_tagged = reading.texts_only and "document" in columns and not set(found) & set(TEXT_HEADINGS)
+        if "word" in columns and ("tag" in columns or to_be_tagged):
             return index, columns
     return None
 
@@ -48,6 +50,10 @@ def read_separated(text: str, name: str, separator: str, reading: Reading) -> It
 def read_token_table(rows: Sequence[Sequence[str]], place: str, reading: Reading) -> Iterator[Tagged]:
     """A document is a run of rows with its name. In a table that names none, an empty row ends a document."""
     header, columns = find_header(rows, reading) or (len(rows), {})
+    at = columns.pop("id", None)
+    # An id that stays the same from row to row is a document's. Any other is a token's.
+    if at is not None and not {"document", "sentence"} & set(columns) and _repeats(rows[header + 1 :], at):
+        columns["document"] = at
     named_by = next((role for role in ("document", "sentence") if role in columns), None)
     documents: dict[str, tuple[str, list[list[Word]]]] = {}
     current, sentence = "", ""
@@ -90,6 +96,11 @@ def rows(documents: Iterable[Document], scheme: Scheme) -> Iterator[list[str]]:
             )
         if not document.tokens:
             yield row(document.id, "", "", "", "")
+
+
+def _repeats(rows: Sequence[Sequence[str]], at: int) -> bool:
+    values = [row[at].strip() for row in rows if at < len(row) and row[at].strip()]
+    return 2 * sum(before == after for before, after in pairwise(values)) >= len(values) - 1 > 0
 
 
 def _word(values: dict[str, str], reading: Reading) -> Word:
