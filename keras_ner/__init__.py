@@ -15,6 +15,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 if TYPE_CHECKING:
     from keras_ner.api.comparing import compare
     from keras_ner.api.scoring import evaluate
+    from keras_ner.api.splitting import split
     from keras_ner.api.tagger import Tagger, load
     from keras_ner.api.training import train
     from keras_ner.corpus.document import Document, Span
@@ -22,7 +23,19 @@ if TYPE_CHECKING:
     from keras_ner.corpus.writing import write
     from keras_ner.errors import KerasNerError
 
-__all__ = ["Document", "KerasNerError", "Span", "Tagger", "compare", "evaluate", "load", "read", "train", "write"]
+__all__ = [
+    "Document",
+    "KerasNerError",
+    "Span",
+    "Tagger",
+    "compare",
+    "evaluate",
+    "load",
+    "read",
+    "split",
+    "train",
+    "write",
+]
 
 # Each is imported at its first use, so that importing one module of the package does not load them all.
 _HOMES = {
@@ -34,6 +47,7 @@ _HOMES = {
     "evaluate": "api.scoring",
     "load": "api.tagger",
     "read": "corpus.reading",
+    "split": "api.splitting",
     "train": "api.training",
     "write": "corpus.writing",
 }

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -36,3 +36,10 @@ def output_file(name: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     finally:
         if not is_stream and draft.exists():
             draft.unlink()
+
+
+def protect(inputs: Iterable[Path], out: str | Path) -> None:
+    """Refuse to write over a file that is being read."""
+    target = Path(out).expanduser()
+    if target.is_file() and any(path.is_file() and path.samefile(target) for path in inputs):
+        raise KerasNerError(f"{out} is also an input. Write to another file.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.formats.records import Reading
@@ -10,26 +11,34 @@ from keras_ner.corpus.split import set_aside
 from keras_ner.corpus.statistics import overlap
 from keras_ner.encoding.source import EncoderUnavailableError
 from keras_ner.errors import KerasNerError
+from keras_ner.output_file import protect
 from keras_ner.progress import console
 from keras_ner.settings import BERT_ML, XLM_R
 
 MAX_SEED = 2**31 - 1
 
 
-def labelled(source: Source) -> list[Document]:
+def labelled(source: Source, *, outputs: Sequence[Path] = ()) -> list[Document]:
+    """`outputs` are about to be written, so none of them may be read."""
     corpus = Corpus(source, Reading(gold=True))
+    for output in outputs:
+        protect(corpus.files, output)
     documents = corpus.read()
     if not any(document.entities for document in documents):
         raise KerasNerError(f"There are no entities in {corpus.name}. Training and scoring need labelled documents.")
     return documents
 
 
+def check_seed(seed: int) -> None:
+    if not 0 <= seed <= MAX_SEED:
+        raise KerasNerError(f"The seed must be from 0 to {MAX_SEED}, not {seed}.")
+
+
 def with_validation(
     documents: list[Document], dev: Source | None, share: float, seed: int
 ) -> tuple[list[Document], list[Document]]:
     """(training, validation)"""
-    if not 0 <= seed <= MAX_SEED:
-        raise KerasNerError(f"The seed must be from 0 to {MAX_SEED}, not {seed}.")
+    check_seed(seed)
     if dev is not None:
         validation = labelled(dev)
         note_overlap(documents, validation, "validation")

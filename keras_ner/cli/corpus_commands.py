@@ -1,22 +1,23 @@
 """The subcommands that read, write and score files."""
 
 import json
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from keras_ner.api import scoring
 from keras_ner.cli.messages import errors_as_messages
-from keras_ner.cli.options import AsJson, Column, Lines, OutputFormat, TagScheme, protect
+from keras_ner.cli.options import AsJson, Column, Lines, OutputFormat, TagScheme
 from keras_ner.corpus.formats.records import Reading
 from keras_ner.corpus.reading import Corpus
 from keras_ner.corpus.statistics import overlap, statistics
 from keras_ner.corpus.writing import format_of, write
 from keras_ner.errors import KerasNerError
-from keras_ner.output_file import output_file
+from keras_ner.output_file import output_file, protect
 from keras_ner.progress import console
-from keras_ner.report.corpus_tables import evaluation_tables, statistics_tables
+from keras_ner.report.corpus_tables import evaluation_tables, shares_table, statistics_tables
 from keras_ner.report.error_page import error_page
 from keras_ner.report.terminal import show_tables
 
@@ -62,6 +63,29 @@ def convert(
     write(documents, out, format=format, scheme=scheme)
     if out != "-":
         console.print(f"Wrote {out}: {len(documents)} documents, {sum(len(d.entities) for d in documents)} entities.")
+
+
+@errors_as_messages(resumes=False)
+def split(
+    corpus: str,
+    out: Annotated[Path, Option(metavar="DIR", help="For train.jsonl, dev.jsonl and test.jsonl.")],
+    ratios: Annotated[str, Option(help="Of training, validation and test.")] = "70,10,20",
+    method: Annotated[Literal["stratified", "shuffled", "in-order"], Option(case_sensitive=False)] = "stratified",
+    min_mentions: Annotated[int, Option(min=0, help="Drop the labels with fewer.")] = 0,
+    seed: int = 0,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the split in DIR.")] = False,
+) -> None:
+    """Drop duplicates, and divide a corpus so that each label keeps the ratios."""
+    from keras_ner.api import splitting
+
+    try:
+        numbers = [float(number) for number in re.findall(r"[^\s,;/:%]+", ratios)]
+    except ValueError:
+        raise KerasNerError(f"The ratios must be numbers, such as 70,10,20, not {ratios}.") from None
+    parts = splitting.split(
+        corpus, out=out, ratios=numbers, method=method, min_mentions=min_mentions, seed=seed, overwrite=overwrite
+    )
+    show_tables([shares_table(parts._asdict())])
 
 
 @errors_as_messages(resumes=False)

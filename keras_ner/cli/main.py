@@ -2,7 +2,7 @@
 
 import typer
 
-from keras_ner.cli.corpus_commands import convert, evaluate, stats
+from keras_ner.cli.corpus_commands import convert, evaluate, split, stats
 from keras_ner.cli.model_commands import compare, predict, train
 
 app = typer.Typer(
@@ -14,5 +14,5 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (stats, convert, train, predict, evaluate, compare):
+for command in (stats, convert, split, train, predict, evaluate, compare):
     app.command()(command)

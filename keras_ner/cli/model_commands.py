@@ -7,11 +7,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from keras_ner.cli.messages import errors_as_messages
-from keras_ner.cli.options import Column, Dev, Encoder, Epochs, Lines, OutputFormat, TagScheme, protect
+from keras_ner.cli.options import Column, Dev, Encoder, Epochs, Lines, OutputFormat, TagScheme
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.formats.records import Reading
 from keras_ner.corpus.reading import Corpus
 from keras_ner.corpus.writing import format_of, write
+from keras_ner.output_file import protect
 from keras_ner.progress import bar, console
 from keras_ner.report.terminal import show
 from keras_ner.settings import MODELS, PRESETS

@@ -1,14 +1,11 @@
 """The options that several subcommands share."""
 
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from keras_ner.corpus.tags import Scheme
 from keras_ner.corpus.writing import Format
-from keras_ner.errors import KerasNerError
 
 Column = Annotated[str | None, Option(help="The heading of a spreadsheet's texts, or their field in JSON.")]
 Lines = Annotated[bool, Option("--lines", help="Plain text has a document a line, not one in all.")]
@@ -18,10 +15,3 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON instead of tables.")]
 Encoder = Annotated[str | None, Option(help="A Hugging Face name, NAME@REVISION, or a folder. Default: BERTimbau.")]
 Epochs = Annotated[int | None, Option(min=1, help="Default: 5 for bert, 50 for bilstm.")]
 Dev = Annotated[str | None, Option(metavar="CORPUS", help="Validation documents. Default: a tenth is held out.")]
-
-
-def protect(inputs: Iterable[Path], out: str) -> None:
-    """Refuse to write over a file that is being read."""
-    target = Path(out).expanduser()
-    if target.is_file() and any(path.is_file() and path.samefile(target) for path in inputs):
-        raise KerasNerError(f"{out} is also an input. Write to another file.")

@@ -25,6 +25,10 @@ def by_wording(documents: Iterable[Document]) -> list[list[Document]]:
     return list(groups.values())
 
 
+def labelled_differently(duplicates: Sequence[Document]) -> bool:
+    return len(duplicates) > 1 and len({tuple(chunks_of(document)) for document in duplicates}) > 1
+
+
 def label_counts(documents: Iterable[Document]) -> dict[str, int]:
     """The most frequent first."""
     counts = Counter(entity.label for document in documents for entity in document.entities)
@@ -44,7 +48,7 @@ def statistics(documents: Sequence[Document]) -> dict[str, Any]:
         "most_tokens": max(lengths),
         "documents_without_entities": sum(not document.entities for document in documents),
         "duplicates": sum(len(group) - 1 for group in repeated),
-        "duplicates_labelled_differently": sum(len({tuple(chunks_of(d)) for d in group}) > 1 for group in repeated),
+        "duplicates_labelled_differently": sum(map(labelled_differently, repeated)),
         "duplicate_ids": [[document.id for document in group] for group in repeated],
     }
 

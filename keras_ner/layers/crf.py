@@ -57,11 +57,11 @@ class CRF(keras.layers.Layer):
 
     def decode(self, emissions: Tensor, mask: Tensor, allowed: Tensor | None = None) -> Tensor:
         """Viterbi: the tags of the best path, (batch, steps). A masked step gets 0."""
-        return traced(best_path, xla=False)(*_tensors(emissions, mask), *self._chain(allowed))
+        return traced(best_path, xla=False, any_shape=True)(*_tensors(emissions, mask), *self._chain(allowed))
 
     def marginals(self, emissions: Tensor, mask: Tensor, allowed: Tensor | None = None) -> Tensor:
         """Each tag's probability at each step, over all paths: (batch, steps, tags). A masked step gets zeros."""
-        return traced(marginals, xla=False)(*_tensors(emissions, mask), *self._chain(allowed))
+        return traced(marginals, xla=False, any_shape=True)(*_tensors(emissions, mask), *self._chain(allowed))
 
     def _chain(self, allowed: Tensor | None) -> tuple[Tensor, Tensor]:
         """The scores of the transitions and of the first tag."""

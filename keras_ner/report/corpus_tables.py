@@ -1,8 +1,11 @@
-"""What `keras-ner stats` and `keras-ner evaluate` print."""
+"""What `keras-ner stats`, `keras-ner split` and `keras-ner evaluate` print."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
+from keras_ner.corpus.document import Document
+from keras_ner.corpus.statistics import label_counts
 from keras_ner.evaluation.evaluation import NONE, Evaluation
 from keras_ner.evaluation.scores import Scores
 from keras_ner.report.parts import Table
@@ -32,6 +35,19 @@ def statistics_tables(name: str, figures: Mapping[str, Any]) -> list[Table]:
         ]
         tables.append(Table("Overlap with the test set", ["", ""], rows))
     return tables
+
+
+def shares_table(parts: Mapping[str, Sequence[Document]]) -> Table:
+    def row(name: str, counts: Sequence[int]) -> list[str]:
+        return [name, f"{sum(counts):,}", *(f"{count:,} ({count / sum(counts):.1%})" for count in counts)]
+
+    held, labels = [label_counts(part) for part in parts.values()], label_counts(chain(*parts.values()))
+    rows = [row(label, [counts.get(label, 0) for counts in held]) for label in labels]
+    used = [counts for counts, part in zip(held, parts.values(), strict=True) if part]
+    absent = [label for label in labels if not all(label in counts for counts in used)]
+    notes = [f"Missing from a part: {_some(absent)}. --min-mentions drops rare labels."] if absent else []
+    sizes = row("Documents", list(map(len, parts.values())))
+    return Table("Mentions by label", ["", "All", *parts], [*rows, sizes], notes=notes)
 
 
 def evaluation_tables(evaluation: Evaluation) -> list[Table]:

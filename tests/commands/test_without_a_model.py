@@ -43,11 +43,24 @@ def test_the_sample_converts_without_loss_and_evaluate_says_how_it_counts(run):
     assert "Strict counting" in run("evaluate", "sample", "sample.xlsx", "--strict")[1]
 
 
+def test_split_drops_duplicates_and_rare_labels_and_replaces_nothing_unasked(run, tagged):
+    texts = [*(f"Ana/B-PES saiu às {hour}" for hour in range(19)), "Faro/B-LOC", "ANA saiu às 7"]
+    keras_ner.write(map(tagged, texts, map(str, range(21))), "corpus.conll")
+    status, out, err = run("split", "corpus.conll", "--out", "parts", "--min-mentions", 2)
+    parts = [keras_ner.read(f"parts/{name}.jsonl") for name in ("train", "dev", "test")]
+    assert (status, list(map(len, parts)), "LOC" in out, "2 (10.5%)" in out) == (0, [14, 2, 4], False, True)
+    assert "duplicates dropped: 1, of which labelled differently: 1." in err
+    assert "already holds" in run("split", "corpus.conll", "--out", "parts")[2]
+    assert "also an input" in run("split", "parts/train.jsonl", "--out", "parts", "--overwrite")[2]
+    assert list(keras_ner.split("corpus.conll", min_mentions=2)) == parts
+    assert keras_ner.read("parts/train.jsonl") == parts[0]
+
+
 def test_these_commands_load_no_heavy_library(tmp_path):
     program = """
 import sys
 from keras_ner.cli.main import app
-for line in ("--help", "stats sample", "convert sample a.conll", "evaluate sample a.conll"):
+for line in ("--help", "stats sample", "convert sample a.conll", "split sample --out a", "evaluate sample a.conll"):
     app(line.split(), standalone_mode=False)
 assert not {"tensorflow", "keras", "transformers", "pandas", "matplotlib", "scipy"} & set(sys.modules)
 """
@@ -66,6 +79,10 @@ assert not {"tensorflow", "keras", "transformers", "pandas", "matplotlib", "scip
         ("evaluate text.txt text.txt", "no entities in text.txt"),
         ("evaluate sample sample --errors text.txt", "must end in .html"),
         ("compare sample --dev sample --models bert,bilstm --out new", "holds 20 of the test documents"),
+        ("split sample --out new --ratios 80,20", "three numbers"),
+        ("split sample --out new --ratios 70,x,20", "must be numbers"),
+        ("split sample --out new --ratios 99.99,0.01,0 --method shuffled", "leave dev empty"),
+        ("split sample --out new --min-mentions 999", "No label has 999 mentions"),
         ("train text.txt --out new", "no entities in text.txt"),
         ("train sample --out model", "already holds a model"),
         ("train sample --out text.txt", "not a folder"),
