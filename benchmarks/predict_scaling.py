@@ -31,7 +31,7 @@ if __name__ == "__main__":
     model = Path(sys.argv[1]) if sys.argv[1:] else TINY_MODEL
     texts = [document.text for document in keras_ner.read("mini-harem-xml")]
     figures = {
-        line: measure(*line.split())
+        line: {"seconds": measure(*line.split())["seconds"]}
         for line in ("--help", "stats sample", "convert sample -", "evaluate sample sample")
     }
     with tempfile.TemporaryDirectory() as folder:

@@ -1,8 +1,10 @@
 """How far each label's shares fall from 70 / 10 / 20, beside scikit-multilearn; and the time for 100,000 documents."""
 
+import json
+import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from skmultilearn.model_selection import IterativeStratification
@@ -53,16 +55,16 @@ def deviations(splitter: Splitter, documents: Sequence[Document]) -> dict[str, f
 
 
 def seconds_for_many(documents: Sequence[Document]) -> float:
-    """The corpus over and over, each copy with a word of its own so that none is a duplicate."""
+    """From a file to three. The corpus over and over, each copy with a word of its own so that none is a duplicate."""
     copies = []
     for number in range(MANY):
         document = documents[number % len(documents)]
-        text = f"{document.text} {number}"
-        tokens = (*document.tokens, (len(document.text) + 1, len(text)))
-        copies.append(replace(document, id=str(number), text=text, tokens=tokens))
-    started = time.perf_counter()
-    keras_ner.split(copies)
-    return round(time.perf_counter() - started, 1)
+        copies.append({"text": f"{document.text} {number}", "entities": list(map(list, document.entities))})
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "corpus.jsonl")).write_text("\n".join(map(json.dumps, copies)))
+        started = time.perf_counter()
+        keras_ner.split(file, out=folder)
+        return round(time.perf_counter() - started, 1)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from keras_ner.corpus.building import ILL_FORMED
 from keras_ner.corpus.document import Document
-from keras_ner.corpus.formats.records import Reading
+from keras_ner.corpus.formats.records import NOT_ANNOTATED, ONLY_TEXTS, Reading
 from keras_ner.corpus.reading import Corpus, Source
 from keras_ner.errors import KerasNerError
 from keras_ner.evaluation.evaluation import Evaluation
@@ -30,7 +30,12 @@ def evaluate(gold: Source, predicted: "Source | Tagger", *, strict: bool = False
         )
     if not entities:
         raise KerasNerError(f"There are no entities in {corpus.name}, so there is nothing to score against.")
-    return Evaluation(documents, _predictions(predicted, documents, strict), "strict" if strict else "conll")
+    found = _predictions(predicted, documents, strict)
+    # `predict` also tags the texts that nobody has labelled.
+    ids = {document.id for document in documents}
+    if corpus.notes.keys() & {NOT_ANNOTATED, ONLY_TEXTS} and ids < {document.id for document in found}:
+        found = [document for document in found if document.id in ids]
+    return Evaluation(documents, found, "strict" if strict else "conll")
 
 
 def _predictions(predicted: "Source | Tagger", gold: list[Document], strict: bool) -> list[Document]:

@@ -57,8 +57,9 @@ def split(
 
 def _prepared(documents: Sequence[Document], min_mentions: int) -> list[Document]:
     groups = by_wording(documents)
-    distinct, disputed = [group[0] for group in groups], sum(map(labelled_differently, groups))
-    doubt = f", of which labelled differently: {disputed}. The first of each stays" if disputed else ""
+    distinct = [max(group, key=lambda document: bool(document.entities)) for group in groups]
+    disputed = sum(map(labelled_differently, groups))
+    doubt = f", of which labelled differently: {disputed}. The first with entities stays" if disputed else ""
     console.print(f"Note: duplicates dropped: {len(documents) - len(distinct)}{doubt}.")
     counts = label_counts(distinct)
     rare = [f"{label} ({count})" for label, count in counts.items() if count < min_mentions]

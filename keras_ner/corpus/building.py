@@ -47,6 +47,8 @@ def from_spans(record: Marked, id: str, reading: Reading) -> Document:
     document = Document(
         id, text, tokens, pos=None if record.pos is None else tuple(record.pos), confidence=record.confidence
     )
+    if reading.gold and record.spans is None:
+        reading.notes["documents without a field of entities, read as having none"] += 1
     if reading.texts_only or not record.spans:
         return document
     spans = [_checked(span, text, reading) for span in _in_code_points(record.spans, document, reading)]

@@ -13,7 +13,7 @@ from keras_ner.corpus.catalogue import NAMES, files_of
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.formats import json_records
 from keras_ner.corpus.formats.detection import SUFFIXES, read_records
-from keras_ner.corpus.formats.records import Marked, Reading, Record, Tagged, located
+from keras_ner.corpus.formats.records import ONLY_TEXTS, Marked, Reading, Record, Tagged, located
 from keras_ner.corpus.tags import marks_an_end
 from keras_ner.corpus.text_file import MAX_FILE_BYTES, check_size, read_bytes
 from keras_ner.errors import KerasNerError
@@ -116,8 +116,8 @@ class Corpus:
             records, number = read_records(read_bytes(path), str(path), reading), 0
             if prefix and reading.gold:
                 records = list(records)
-                if records and all(isinstance(record, Marked) and record.spans is None for record in records):
-                    reading.notes["files left out because they hold texts without labels"] += 1
+                if records and _is_unlabelled(records):
+                    reading.notes[ONLY_TEXTS] += 1
                     continue
             for number, record in enumerate(records, start=1):
                 is_whole_file = record.where == str(path)
@@ -138,6 +138,14 @@ class Corpus:
             self.notes["repeated ids that got a number"] += 1
         seen[id] = 1
         return id
+
+
+def _is_unlabelled(records: Sequence[Record]) -> bool:
+    """An annotation tool may hand a document's confidence back, but not along with a score for every entity."""
+    marked = [record for record in records if isinstance(record, Marked)]
+    scored = [span.score is not None for record in marked for span in record.spans or ()]
+    predicted = all(record.confidence is not None for record in marked) and any(scored) and all(scored)
+    return len(marked) == len(records) and (predicted or all(record.spans is None for record in marked))
 
 
 def as_values(given: Any) -> list[Any]:

@@ -44,7 +44,7 @@ def test_the_sample_converts_without_loss_and_evaluate_says_how_it_counts(run):
 
 
 def test_split_drops_duplicates_and_rare_labels_and_replaces_nothing_unasked(run, tagged):
-    texts = [*(f"Ana/B-PES saiu às {hour}" for hour in range(19)), "Faro/B-LOC", "ANA saiu às 7"]
+    texts = ["ANA saiu às 7", *(f"Ana/B-PES saiu às {hour}" for hour in range(19)), "Faro/B-LOC"]
     keras_ner.write(map(tagged, texts, map(str, range(21))), "corpus.conll")
     status, out, err = run("split", "corpus.conll", "--out", "parts", "--min-mentions", 2)
     parts = [keras_ner.read(f"parts/{name}.jsonl") for name in ("train", "dev", "test")]

@@ -67,6 +67,8 @@ FILES = {
     + CONLL.replace(" ", " N B-NP ").replace("\n\n", "\n-DOCSTART- -X- -X- O\n"),
     "CoNLL numbered": "# sent_id = 1\n1 Conceição B-PES\n2 chegou O\n\n1 Em o\n2 São b-LOC\n3 Luís I-LOC\n",
     "CoNLL numbered throughout": "# newdoc\n1 Conceição B-PES\n2 chegou O\n\n3 Em O\n4 São B-LOC\n5 Luís I-LOC\n",
+    "CoNLL-U ranges": "1 Conceição B-PES\n2 chegou O\n\n1-2 EmSão O\n1 Em O\n2 São B-LOC\n3 Luís I-LOC\n",
+    "first ids": "id,frase,token,tag\na,1,Conceição,B-PES\n,1,chegou,O\nb,1,Em,O\n,1,São,B-LOC\n,1,Luís,I-LOC",
     "table with ids": "id,token,tag\n7,Conceição,B-PES\n7,chegou,O\n8,Em,O\n8,São,B-LOC\n8,Luís,I-LOC\n",
     "spaCy's Doc": json_lines(each(lambda t, s, e, x: {"text": t, "ents": [{"start": s, "end": e, "label": x}]})),
     "CoNLL with a header": "Token\tTag\n" + CONLL.replace(" ", "\t"),
@@ -125,6 +127,7 @@ def test_a_column_of_texts(corpus, text):
 
 def test_a_column_of_texts_by_name_and_alone(corpus, tmp_path):
     assert [d.text for d in corpus("Resumo\nOlá, Ana; oi\n", "a.csv", column="resumo")] == ["Olá, Ana; oi"]
+    assert [d.text for d in corpus("relato\nFoto, texto, vídeo\nEva\n", "a.csv")] == ["Foto, texto, vídeo", "Eva"]
     assert [
         d.text for d in keras_ner.read(workbook(tmp_path / "a.xlsx", ["n", "Fato"], [1, "Olá"]), column="fato")
     ] == ["Olá"]
@@ -137,7 +140,8 @@ def test_plain_text_is_one_document_or_one_a_line(corpus):
 
 
 @pytest.mark.parametrize(
-    "text", ["Roubaram a S-10", "Levaram a S-10\nAcharam a S-10\n", "Mandei e-mail", "Tem sangue O"]
+    "text",
+    ["Roubaram a S-10", "Levaram a S-10\nAcharam a S-10\n", "Mandei e-mail\nVitamina B-12", "Sangue O", "Tem sangue O"],
 )
 def test_a_short_text_that_ends_like_a_tag_is_text(corpus, text):
     assert [d.text for d in corpus(text)] == [text]
@@ -158,12 +162,14 @@ def test_texts_that_nobody_labelled_are_no_gold_standard(tmp_path, corpus):
         "raw.csv": "texto\nRui saiu",
         "raw.jsonl": '{"text": "Rui saiu"}',
         "tasks.json": json.dumps(guessed),
+        "b.jsonl": '{"text": "Rui", "entities": [{"start": 0, "end": 3, "label": "X", "score": 1}], "confidence": 1}',
         "a.conll": CONLL,
         "none.jsonl": '{"text": "Choveu", "entities": []}',
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text, "utf-8")
     assert [d.id for d in labelled(tmp_path)] == ["a.conll:1", "a.conll:2", "none.jsonl:1"]
+    assert keras_ner.evaluate(tmp_path, tmp_path).f1 == 1
     with pytest.raises(KerasNerError, match="nobody has annotated them: 2"):
         labelled(tmp_path / "tasks.json")
 
@@ -223,7 +229,8 @@ def test_repeated_ids_become_distinct(corpus):
         ("a.jsonl", '{"data": "1/3/2020", "corpo": "Ana"}', '"text" is missing'),
         ("a.jsonl", '{"text": "Ana", "marcas": [[0, 3, "PES"]]}', "'marcas' seems to hold the entities"),
         ("a.txt", CONLL + "São Paulo B-LOC\n", "line 7: 3 columns, where most lines have 2"),
-        ("a.txt", "Ana B-PES B-PES\nsaiu O B-LOC\n", "last two columns both have tags for PES"),
+        ("a.txt", "Ana B-PES B-PES\nsaiu O B-LOC\n", "last two columns both hold tags"),
+        ("a.txt", "1\tAna\tB-PES\tO\n2\tRio\tB-ORG\tB-LOC\n", "last two columns both hold tags"),
         ("a.jsonl", '{"tokens": ["a", "b"], "ner_tags": ["O"]}', "2 tokens and 1 tags"),
         ("a.json", "[" * 100_000, "200 levels of nesting"),
         ("a.txt", CONLL + "fim\n", r"a\.txt, line 7: a line needs a word and a tag"),

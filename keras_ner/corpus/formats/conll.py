@@ -17,6 +17,7 @@ from keras_ner.errors import KerasNerError
 
 _BORDER = "-DOCSTART-"
 _COMMENT = re.compile(r"# ?([\w .]+ = |new(doc|par)\s*$)")  # as in CoNLL-U. Any other # is a word
+_NUMBER = re.compile(r"\d+([-.]\d+)?")  # CoNLL-U gives a contraction a range, and then lists its words
 _BLANK = " \t\r\n"  # a no-break space can be a word
 
 Row = tuple[int, list[str]]  # a line's number and its columns
@@ -30,7 +31,7 @@ def find_separator(text: str) -> str | None:
     for separator in "\t ;,":
         rows = [_columns(line, separator) for line in words]
         # A sentence that ends in the article "O" has more columns than any CoNLL file.
-        tagged = [(len(row), tag[0]) for row in rows if 1 < len(row) < 13 and (tag := as_tag(row[-1]))]
+        tagged = [(len(row), tag) for row in rows if 1 < len(row) < 13 and (tag := as_tag(row[-1]))]
         is_marked = len(words) < len(sample) or all("\t" in line for line in words)
         if len(tagged) > len(words) / 2 and (is_marked or _are_columns(tagged)):
             return separator
@@ -48,7 +49,8 @@ def read_conll(text: str, name: str, separator: str, reading: Reading) -> Iterat
     if not reading.texts_only:
         _check_for_a_second_answer(every, first, name)
     for line, sentences in documents:
-        yield Tagged(f"{name}, line {line}", None, [[_word(row, first, name) for row in rows] for rows in sentences])
+        words = [[_word(row, first, name) for row in rows if not first or row[1][0].isdecimal()] for rows in sentences]
+        yield Tagged(f"{name}, line {line}", None, words)
 
 
 def lines(documents: Iterable[Document], scheme: Scheme) -> Iterator[str]:
@@ -66,9 +68,10 @@ def lines(documents: Iterable[Document], scheme: Scheme) -> Iterator[str]:
 
 
 def _are_columns(tagged: Sequence[tuple[int, str]]) -> bool:
-    """Of each line's width and its tag's prefix. Short texts end in "S-10" or "e-mail" too."""
-    widths = Counter(width for width, _ in tagged)
-    return any(prefix in "OBI" for _, prefix in tagged) and (set(widths) == {2} or max(widths.values()) > 1)
+    """Of each line's width and its tag. Short texts end in "S-10", "B-12", "e-mail" or "O" too."""
+    widths, tags = Counter(width for width, _ in tagged), [tag for _, tag in tagged]
+    telling = tags.count("O") > 2 or any(tag[0] in "BI" and tag[2].isalpha() for tag in tags)
+    return telling and (set(widths) == {2} or max(widths.values()) > 1)
 
 
 def _documents(text: str, separator: str) -> list[tuple[int, list[list[Row]]]]:
@@ -98,9 +101,9 @@ def _columns(line: str, separator: str) -> list[str]:
 
 def _numbers_the_words(rows: Sequence[Row], at: int) -> bool:
     """Whether this column counts words or sentences. A few numbers in no order are words."""
-    if not all(len(columns) > at + 2 and columns[at].isdecimal() for _, columns in rows):
+    if not all(len(columns) > at + 2 and _NUMBER.fullmatch(columns[at]) for _, columns in rows):
         return False
-    return len(rows) > 20 or [columns[at] for _, columns in rows[:2]] in (["0", "1"], ["1", "2"])
+    return len(rows) > 20 or (len(rows) > 1 and rows[0][1][at].split("-")[0] in ("0", "1"))
 
 
 def _check_widths(rows: Sequence[Row], name: str) -> None:
@@ -115,11 +118,13 @@ def _check_widths(rows: Sequence[Row], name: str) -> None:
 
 
 def _check_for_a_second_answer(rows: Sequence[Row], first: int, name: str) -> None:
-    """CoNLL-2003's column of chunks has other labels. Nested entities, or gold beside predictions, have the same."""
-    wide = [columns for _, columns in rows if len(columns) > first + 2]
-    before, last = ({tag[2:] for columns in wide if (tag := as_tag(columns[at]))} - {""} for at in (-2, -1))
-    if shared := before & last:
-        raise KerasNerError(f"{name}: the last two columns both have tags for {min(shared)}. Keep the one to be read.")
+    """Tags before the last column are CoNLL-2003's chunks, or else nested entities or a gold standard."""
+    tags = [as_tag(columns[-2]) for _, columns in rows if len(columns) > first + 2]
+    labels = {tag[2:] for tag in tags if tag} - {""}
+    if labels and all(tags) and not labels & {"NP", "VP", "PP", "NC"}:
+        raise KerasNerError(
+            f"{name}: the last two columns both hold tags, such as {min(labels)}. Keep the one to read."
+        )
 
 
 def _word(row: Row, first: int, name: str) -> Word:

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import from_json  # unlike `json`, it stops at 200 levels of nesting
 
 from keras_ner.corpus.formats import hugging_face, json_lines, label_studio, spacy_lists
-from keras_ner.corpus.formats.records import Marked, Reading, Record, located
+from keras_ner.corpus.formats.records import NOT_ANNOTATED, Marked, Reading, Record, located
 from keras_ner.errors import KerasNerError
 
 Placed = tuple[str, Any]  # where a value stands, and the value
@@ -40,7 +40,7 @@ def read_values(values: Callable[[], Iterable[Placed]], reading: Reading) -> Ite
                 if is_export is None:
                     is_export = any(label_studio.is_task(v) and label_studio.annotations(v) for _, v in values())
                 if is_export:
-                    reading.notes["tasks left out because nobody has annotated them"] += 1
+                    reading.notes[NOT_ANNOTATED] += 1
                     continue
             record = _record(value, where, reading)
         yield record

@@ -10,6 +10,9 @@ from keras_ner.corpus.document import Span
 from keras_ner.corpus.tags import is_tag
 from keras_ner.errors import KerasNerError
 
+NOT_ANNOTATED = "tasks left out because nobody has annotated them"
+ONLY_TEXTS = "files left out because they hold only texts, or a model's predictions"
+
 
 @dataclass(frozen=True)
 class Marked:

@@ -15,13 +15,15 @@ _NO_SEPARATOR = "\x1f"
 
 
 def find_header(rows: Iterable[Sequence[str]], reading: Reading) -> tuple[int, list[str]] | None:
-    """The header's index and its headings. A heading alone, just above a wider header, is a title."""
+    """The header's index and its headings. A heading alone, above a wider header, is a title."""
     wanted = {heading(reading.column)} if reading.column else set(TEXT_HEADINGS)
     headers = enumerate([heading(cell) for cell in row] for row in islice(rows, HEADER_WITHIN_ROWS))
     filled = ((index, found) for index, found in headers if any(found))
     header = next((row for row in filled if wanted & set(row[1])), None)
     if header and _width(header) == 1 and (below := next(filled, None)):
-        return below if _width(below) > 1 and wanted & set(below[1]) else header
+        # A first text may hold such a word between commas too.
+        stands_apart = below[0] > header[0] + 1 or set(_ID_HEADINGS) & set(below[1])
+        return below if stands_apart and _width(below) > 1 and wanted & set(below[1]) else header
     return header
 
 

@@ -52,7 +52,7 @@ def read_token_table(rows: Sequence[Sequence[str]], place: str, reading: Reading
     header, columns = find_header(rows, reading) or (len(rows), {})
     at = columns.pop("id", None)
     # An id that stays the same from row to row is a document's. Any other is a token's.
-    if at is not None and not {"document", "sentence"} & set(columns) and _repeats(rows[header + 1 :], at):
+    if at is not None and "document" not in columns and _repeats(rows[header + 1 :], at):
         columns["document"] = at
     named_by = next((role for role in ("document", "sentence") if role in columns), None)
     documents: dict[str, tuple[str, list[list[Word]]]] = {}
@@ -99,8 +99,9 @@ def rows(documents: Iterable[Document], scheme: Scheme) -> Iterator[list[str]]:
 
 
 def _repeats(rows: Sequence[Sequence[str]], at: int) -> bool:
-    values = [row[at].strip() for row in rows if at < len(row) and row[at].strip()]
-    return 2 * sum(before == after for before, after in pairwise(values)) >= len(values) - 1 > 0
+    """In half of the rows that follow another, or more. An empty cell repeats the one above it."""
+    pairs = [(above[at], row[at]) for above, row in pairwise(rows) if all(any(r) and at < len(r) for r in (above, row))]
+    return any(above for above, _ in pairs) and 2 * sum(own in (above, "") for above, own in pairs) >= len(pairs)
 
 
 def _word(values: dict[str, str], reading: Reading) -> Word:
