@@ -50,7 +50,7 @@ def divide(documents: Sequence[Document], ratios: Sequence[float], method: Metho
         borders = np.round(np.cumsum(shares) * len(documents))
         places = np.searchsorted(borders, np.arange(len(documents)), side="right")
         places = random.permutation(places) if method == "shuffled" else places
-    return Parts(*([documents[index] for index in np.flatnonzero(used[places] == part)] for part in range(3)))
+    return Parts(*([documents[index] for index in np.flatnonzero(used[places] == part).tolist()] for part in range(3)))
 
 
 def hold_out(items: Sequence[T], share: float, seed: int) -> tuple[list[T], list[T]]:
