@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from keras_ner.api import model_folder
 from keras_ner.api.model_folder import Manifest
 from keras_ner.corpus.document import Document
+from keras_ner.corpus.formats.html import highlighted
 from keras_ner.corpus.formats.records import Reading
 from keras_ner.corpus.reading import Corpus, as_values
 from keras_ner.encoding.source import EncoderSource
@@ -28,7 +29,8 @@ class Documents(list[Document]):
     """A list that a notebook draws."""
 
     def _repr_html_(self) -> str:
-        return "<hr>".join(document._repr_html_() for document in self)
+        colours: dict[str, str] = {}
+        return "<hr>".join(highlighted(document.text, document.entities, colours) for document in self)
 
 
 class Tagger:

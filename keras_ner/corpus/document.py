@@ -51,4 +51,4 @@ class Document:
         """How a notebook draws it."""
         from keras_ner.corpus.formats.html import highlighted
 
-        return highlighted(self.text, self.entities)
+        return highlighted(self.text, self.entities, {})

@@ -14,8 +14,9 @@ _CONTEXT = 60  # characters each side
 def error_page(evaluation: Evaluation) -> Iterator[str]:
     mistakes = list(evaluation.mistakes())
     body = [f"<p>Micro F1 {100 * evaluation.f1:.2f}. Mistakes: {len(mistakes)}. Overlapping ones count as one.</p>\n"]
+    colours: dict[str, str] = {}
     for kind in ("wrong label", "wrong borders", "missed", "spurious"):
-        if rows := [_row(mistake) for mistake in mistakes if mistake.kind == kind]:
+        if rows := [_row(mistake, colours) for mistake in mistakes if mistake.kind == kind]:
             header = '<tr><th style="width:8em">Document</th><th>Gold</th><th>Predicted</th></tr>'
             body += [
                 f'<h2>{kind.capitalize()}: {len(rows)}</h2><table style="table-layout:fixed">{header}\n',
@@ -25,7 +26,7 @@ def error_page(evaluation: Evaluation) -> Iterator[str]:
     return page("Errors in context", body)
 
 
-def _row(mistake: Mistake) -> str:
+def _row(mistake: Mistake, colours: dict[str, str]) -> str:
     text, involved = mistake.document.text, [*mistake.gold, *mistake.predicted]
     start = max(min(entity.start for entity in involved) - _CONTEXT, 0)
     end = max(entity.end for entity in involved) + _CONTEXT
@@ -33,8 +34,7 @@ def _row(mistake: Mistake) -> str:
     excerpt, shift = before + text[start:end].replace("\r", " ").replace("\n", " ") + after, len(before) - start
 
     def cell(entities: Sequence[Span]) -> str:
-        return (
-            f"<td>{highlighted(excerpt, (replace(e, start=e.start + shift, end=e.end + shift) for e in entities))}</td>"
-        )
+        moved = (replace(entity, start=entity.start + shift, end=entity.end + shift) for entity in entities)
+        return f"<td>{highlighted(excerpt, moved, colours)}</td>"
 
     return f"<tr><td>{escape(mistake.document.id)}</td>{cell(mistake.gold)}{cell(mistake.predicted)}</tr>\n"

@@ -116,3 +116,11 @@ def test_a_full_disk_leaves_the_earlier_file_and_no_other(tmp_path, tagged):
     with pytest.raises(KerasNerError, match=r"Cannot write .*a\.jsonl: No space left"):
         keras_ner.write(until_the_disk_is_full(), tmp_path / "a.jsonl")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a.jsonl", "earlier")]
+
+
+def test_on_a_page_each_label_keeps_a_colour_of_its_own(tmp_path):
+    keras_ner.write(keras_ner.read("sample"), tmp_path / "a.html")
+    pairs = set(
+        re.findall(r'<mark style="background:(#\w+).*?<b [^>]*>(\w+)', (tmp_path / "a.html").read_text("utf-8"), re.S)
+    )
+    assert len(pairs) == len(dict(pairs)) == 5

@@ -1,6 +1,5 @@
 """Texts with their entities highlighted. A page has no script and fetches nothing."""
 
-import zlib
 from collections.abc import Iterable, Iterator
 from html import escape
 
@@ -15,16 +14,20 @@ _STYLE = (
 )
 
 
-def highlighted(text: str, entities: Iterable[Span]) -> str:
-    """Styled inline, so that it can stand in a notebook. The classes keep MathJax away from R$."""
+def highlighted(text: str, entities: Iterable[Span], colours: dict[str, str]) -> str:
+    """Styled inline, so that it can stand in a notebook. The classes keep MathJax away from R$.
+
+    A label that is not in `colours` yet is added with the next one, so the texts of a page share them.
+    """
     parts, done = [], 0
     for entity in sorted(entities):
-        colour = _COLOURS[zlib.crc32(entity.label.encode()) % len(_COLOURS)]
+        colour = colours.setdefault(entity.label, _COLOURS[len(colours) % len(_COLOURS)])
         label = escape(entity.label) + ("" if entity.score is None else f" {entity.score:.2f}")
         parts += [
             escape(text[done : entity.start]),
             f'<mark style="background:{colour};color:#000;padding:.1em .3em;border-radius:.3em">',
-            f'{escape(text[entity.start : entity.end])} <b style="font-size:.7em">{label}</b></mark>',
+            escape(text[entity.start : entity.end]),
+            f' <b style="font-size:.7em;white-space:nowrap">{label}</b></mark>',
         ]
         done = entity.end
     style = "white-space:pre-wrap;line-height:1.9;overflow-wrap:anywhere"
@@ -43,4 +46,6 @@ def page(title: str, body: Iterable[str]) -> Iterator[str]:
 
 
 def lines(documents: Iterable[Document]) -> Iterator[str]:
-    return page("Entities", (f"<h2>{escape(d.id)}</h2>{highlighted(d.text, d.entities)}\n" for d in documents))
+    colours: dict[str, str] = {}
+    body = (f"<h2>{escape(d.id)}</h2>{highlighted(d.text, d.entities, colours)}\n" for d in documents)
+    return page("Entities", body)
