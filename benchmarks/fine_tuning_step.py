@@ -15,7 +15,7 @@ from keras_ner.settings import BERT_ML, BEST_RECIPE, FineTuneConfig
 from keras_ner.taggers.fine_tuner import build_model, compile_model, train_step
 
 CLASSES = 21
-# One of the thesis's four parts of a batch, as a step of its own.
+# A quarter of the thesis's batch, as a step of its own.
 THESIS_PART = replace(FineTuneConfig(encoder=BERT_ML), batch_size=4, accumulation=1)
 
 

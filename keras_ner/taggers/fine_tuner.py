@@ -1,5 +1,6 @@
 """Silva's second model: BERT and a linear head, trained together (section 5.4)."""
 
+import gc
 from collections.abc import Sequence
 from typing import Any
 
@@ -96,9 +97,11 @@ class FineTuner(PieceTagger[FineTuneConfig]):
             checkpoint=checkpoint,
         )
         # Predictions are in float32, so that they depend neither on the machine nor on the rest of the batch.
-        trained, (self.model, _) = self.model, self._build()
-        for weight, learned in zip(self.model.weights, trained.weights, strict=True):
-            weight.assign(learned)
+        learned = [weight.value for weight in self.model.weights]
+        del self.model
+        gc.collect()  # the optimiser's state, up to three times the weights, goes before a second network comes
+        self.model, _ = self._build()
+        self.model.set_weights(learned)
         return history
 
     def _build(self) -> tuple[keras.Model, Any]:
