@@ -101,7 +101,7 @@ class FineTuneConfig:
     weight_decay: float = 0.1
     clip_norm: float | None = None  # of all gradients together
     batch_size: int = 16
-    accumulation: int = 8  # a batch is computed in this many parts, to save memory
+    accumulation: int = 16  # a batch is computed in this many parts, to save memory
     mixed_precision: bool = True  # train in 16 bits where the hardware has them
     epochs: int = 50
     validation_share: float = 0.1
