@@ -1,4 +1,4 @@
-"""Portuguese named entity recognition in Keras: a reproduction of Silva (2020)."""
+"""Portuguese named entity recognition in Keras: a reproduction of Silva (2020) and Chaves (2021)."""
 
 import os
 from importlib import import_module

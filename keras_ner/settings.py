@@ -111,31 +111,82 @@ class FineTuneConfig:
         _settle(self)
 
 
-Config = BiLSTMConfig | FineTuneConfig
-MODELS: dict[str, type[Config]] = {"bert": FineTuneConfig, "bilstm": BiLSTMConfig}
+@dataclass(frozen=True, kw_only=True)
+class WordBiLSTMConfig:
+    """Chaves's BiLSTM-CRF on trained word embeddings (section 5.3.2). She states no sizes or rates: these are ours."""
+
+    content_words_only: bool = True  # the network never sees stop words or special characters (section 5.4)
+    window: int = 64  # in words
+    stride: int = 48
+    embedding_size: int = 100
+    units: int = 100  # each way
+    dropout: float = 0.5  # on the LSTM's input and output
+    word_dropout: float = 0.5  # how often a word that training has only once is read as an unknown one
+    crf: bool = True
+    legal_tags: bool = False
+    learning_rate: float = 1e-3
+    batch_size: int = 32
+    epochs: int = 100
+    validation_share: float = 0.1
+    keep_best: bool = False
+
+    def __post_init__(self) -> None:
+        _check(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CNNConfig:
+    """Chaves's CNN: spaCy's entity recogniser (section 5.3.1). The rates are spaCy's own."""
+
+    pretrained: bool = True  # start from the Portuguese pipeline, if it is installed
+    window: int = 512  # in words
+    stride: int = 448
+    dropout: float = 0.1
+    learning_rate: float = 1e-3
+    batch_size: int = 8
+    epochs: int = 100
+    validation_share: float = 0.1
+    keep_best: bool = False
+
+    def __post_init__(self) -> None:
+        _check(self)
+
+
+EncoderConfig = BiLSTMConfig | FineTuneConfig
+Config = EncoderConfig | WordBiLSTMConfig | CNNConfig
+MODELS: dict[str, type[Config]] = {
+    "bert": FineTuneConfig,
+    "bilstm": BiLSTMConfig,
+    "word-bilstm": WordBiLSTMConfig,
+    "cnn": CNNConfig,
+}
 
 _RANGES: dict[str, tuple[Callable[[float], bool], tuple[str, ...]]] = {
     "at least 1": (
         lambda x: x >= 1,
-        ("window", "stride", "feature_size", "units", "batch_size", "accumulation", "epochs"),
+        ("window", "stride", "feature_size", "embedding_size", "units", "batch_size", "accumulation", "epochs"),
     ),
     "above 0": (lambda x: x > 0, ("learning_rate", "head_rate", "clip_norm")),
     "0 or more": (lambda x: x >= 0, ("rate_decay", "warm_up", "weight_decay")),
-    "from 0 to below 1": (lambda x: 0 <= x < 1, ("dropout", "input_dropout", "validation_share")),
+    "from 0 to below 1": (lambda x: 0 <= x < 1, ("dropout", "input_dropout", "word_dropout", "validation_share")),
 }
 
 
-def _settle(config: Config) -> None:
-    """Check the settings, and give them one spelling, so that equal models share their runs."""
+def _settle(config: EncoderConfig) -> None:
+    """Give the settings one spelling, so that equal models share their runs."""
     chosen = {Feature(name) for name in config.features}
     object.__setattr__(config, "features", tuple(f for f in Feature if f in chosen))
     object.__setattr__(config, "spurious_labels", config.spurious_labels and not config.crf)
+    _check(config, special_tokens=2 * config.wrap_windows)
+
+
+def _check(config: Config, special_tokens: int = 0) -> None:
     for words, (holds, names) in _RANGES.items():
         for name in names:
             if (value := getattr(config, name, None)) is not None and not (holds(value) and isfinite(value)):
                 raise KerasNerError(f"{name} must be {words}, not {value}.")
-    if config.stride > config.window - 2 * config.wrap_windows:
-        raise KerasNerError(f"A stride of {config.stride} would skip pieces between windows of {config.window}.")
+    if config.stride > config.window - special_tokens:
+        raise KerasNerError(f"A stride of {config.stride} would skip text between windows of {config.window}.")
 
 
 # Fine-tuning that takes minutes on two cores, where the thesis's takes a day.
@@ -158,9 +209,28 @@ SHORT_FINE_TUNING: dict[str, Any] = {
 }
 BEST_RECIPE = FineTuneConfig(encoder=XLM_R, legal_tags=True, **SHORT_FINE_TUNING)
 
+# Chaves states the epochs, the batch and the loss (sections 5.3.3 and 5.6). The rest is usual in spaCy, which she used.
+CHAVES_BERT = FineTuneConfig(
+    window=128,
+    stride=96,
+    wrap_windows=True,
+    spurious_labels=False,
+    learning_rate=5e-5,
+    warm_up=0.1,
+    weight_decay=0.01,
+    clip_norm=1.0,
+    batch_size=128,
+    epochs=75,
+)
+
 # For a corpus of one's own, where no preset is asked for.
 SOUND_DEFAULTS: dict[str, Config] = {
     "bert": replace(BEST_RECIPE, encoder=BERT_PT, validation_share=0.1, keep_best=True),
     "bilstm": BiLSTMConfig(stride=96, wrap_windows=True, spurious_labels=False, legal_tags=True, keep_best=True),
+    "word-bilstm": WordBiLSTMConfig(content_words_only=False, legal_tags=True, epochs=50, keep_best=True),
+    "cnn": CNNConfig(epochs=30, keep_best=True),
 }
-PRESETS: dict[str, dict[str, Config]] = {"silva": {"bert": FineTuneConfig(), "bilstm": BiLSTMConfig()}}
+PRESETS: dict[str, dict[str, Config]] = {
+    "silva": {"bert": FineTuneConfig(), "bilstm": BiLSTMConfig()},
+    "chaves": {"bert": CHAVES_BERT, "word-bilstm": WordBiLSTMConfig(), "cnn": CNNConfig()},
+}

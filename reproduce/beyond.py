@@ -3,7 +3,7 @@
 from keras_ner.cli.reproduce import main
 from keras_ner.corpus.scenario import SELECTIVE, TOTAL
 from keras_ner.experiments.fine_tune_run import SOUZAS_GOLD
-from keras_ner.experiments.study import Study
+from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import beside_the_best
 from keras_ner.settings import BEST_RECIPE
@@ -18,7 +18,7 @@ NOTES = (
 )
 
 
-def build(study: Study) -> Report:
+def build(study: SilvaStudy) -> Report:
     cells = study.recipe("best recipe", BEST_RECIPE, scenarios=(TOTAL, SELECTIVE))
     return Report(beside_the_best(cells, RIVALS, "Our best recipe beside the best published models", *NOTES))
 

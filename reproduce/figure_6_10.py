@@ -2,7 +2,7 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.corpus.scenario import SELECTIVE
-from keras_ner.experiments.study import Study
+from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.boxplots import f1_boxplots
 from keras_ner.report.parts import Report
 from keras_ner.report.spread_tables import f1_spread
@@ -11,7 +11,7 @@ from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
 MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
 
 
-def build(study: Study) -> Report:
+def build(study: SilvaStudy) -> Report:
     cells = study.runs(MODELS, scenarios=(SELECTIVE,))
     return Report(
         f1_spread(cells, "Figure 6.10", "the spread of F1 in the selective scenario"),

@@ -2,14 +2,14 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.corpus.scenario import TOTAL
-from keras_ner.experiments.study import Study
+from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.boxplots import score_boxplots
 from keras_ner.report.parts import Report
 from keras_ner.report.spread_tables import score_spread
 from keras_ner.settings import BERT_ML, FineTuneConfig
 
 
-def build(study: Study) -> Report:
+def build(study: SilvaStudy) -> Report:
     cells = study.runs({"BERT-ML": FineTuneConfig(encoder=BERT_ML)}, scenarios=(TOTAL,))
     return Report(
         score_spread(cells, "Figure 6.4", "the spread of BERT-ML's scores in the total scenario"),

@@ -1,7 +1,7 @@
 """Table 5.3: which of BERT's layers make the best vectors?"""
 
 from keras_ner.cli.reproduce import main
-from keras_ner.experiments.study import Study
+from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores
 from keras_ner.settings import BERT_ML, BERT_PT, BiLSTMConfig, Pooling
@@ -13,7 +13,7 @@ MODELS = {
 }
 
 
-def build(study: Study) -> Report:
+def build(study: SilvaStudy) -> Report:
     return Report(mean_scores(study.grid(MODELS, seeds=5), "Table 5.3", "F1 by encoder and layers"))
 
 

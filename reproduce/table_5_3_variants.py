@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from keras_ner.cli.reproduce import main
-from keras_ner.experiments.study import Study
+from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores
 from keras_ner.report.significance_table import mann_whitney
@@ -16,7 +16,7 @@ VARIANTS = {
 }
 
 
-def build(study: Study) -> Report:
+def build(study: SilvaStudy) -> Report:
     thesis = study.grid({("sum of 4", "BERT-ML"): THESIS}, seeds=5)
     variants = study.grid(VARIANTS, seeds=5, first=3)
     pairs = {variant.row: (variant, cell) for cell in thesis for variant in variants}

@@ -2,7 +2,7 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.corpus.scenario import SELECTIVE, TOTAL
-from keras_ner.experiments.study import Study
+from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.boxplots import f1_boxplots
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores
@@ -12,7 +12,7 @@ from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
 MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
 
 
-def build(study: Study) -> Report:
+def build(study: SilvaStudy) -> Report:
     cells = study.runs(MODELS, scenarios=(TOTAL, SELECTIVE))
     return Report(
         mean_scores(cells, "Table 6.10", "the BiLSTM without and with linguistic features"),

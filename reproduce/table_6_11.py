@@ -2,7 +2,7 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.corpus.scenario import SELECTIVE, TOTAL
-from keras_ner.experiments.study import Study
+from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.parts import Report
 from keras_ner.report.significance_table import by_scenario, mann_whitney
 from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
@@ -10,7 +10,7 @@ from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
 MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
 
 
-def build(study: Study) -> Report:
+def build(study: SilvaStudy) -> Report:
     cells = study.runs(MODELS, scenarios=(TOTAL, SELECTIVE))
     return Report(mann_whitney(by_scenario(cells, "BiLSTM+features", "BiLSTM"), "Table 6.11", "features help"))
 

@@ -2,13 +2,13 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.corpus.scenario import SELECTIVE
-from keras_ner.experiments.study import Study
+from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import class_scores
 from keras_ner.settings import BERT_PT, FineTuneConfig
 
 
-def build(study: Study) -> Report:
+def build(study: SilvaStudy) -> Report:
     cells = study.runs({"BERT-PT": FineTuneConfig(encoder=BERT_PT)}, scenarios=(SELECTIVE,))
     return Report(class_scores(cells, "Table 6.5", "BERT-PT by class, selective scenario"))
 

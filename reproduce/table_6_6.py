@@ -2,7 +2,7 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.corpus.scenario import SELECTIVE, TOTAL
-from keras_ner.experiments.study import Study
+from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores, quoted_scores
 from keras_ner.settings import BERT_ML, BERT_PT, FineTuneConfig
@@ -10,7 +10,7 @@ from keras_ner.settings import BERT_ML, BERT_PT, FineTuneConfig
 MODELS = {"BERT-ML": FineTuneConfig(encoder=BERT_ML), "BERT-PT": FineTuneConfig(encoder=BERT_PT)}
 
 
-def build(study: Study) -> Report:
+def build(study: SilvaStudy) -> Report:
     cells = study.runs(MODELS, scenarios=(TOTAL, SELECTIVE))
     return Report(
         mean_scores(cells, "Table 6.6", "fine-tuned BERT"),

@@ -9,7 +9,6 @@ from keras_ner.api.inputs import encoder_advice, labelled, note_overlap, with_va
 from keras_ner.corpus.reading import Source
 from keras_ner.corpus.split import set_aside
 from keras_ner.corpus.statistics import overlap
-from keras_ner.encoding.source import resolve_encoder
 from keras_ner.errors import KerasNerError
 from keras_ner.evaluation.significance import seeds_needed
 from keras_ner.experiments.choices import model_name, named
@@ -25,6 +24,7 @@ from keras_ner.settings import Config
 
 _TEST_SHARE, _VALIDATION_SHARE = 0.2, 0.125  # 70 / 10 / 20
 _SPLIT_SEED = 0
+_STATED = ("encoder", "pretrained", "content_words_only", "epochs", "keep_best", "crf")
 
 
 def compare(
@@ -59,8 +59,8 @@ def compare(
     # Seed by seed, so that a fault in any model's settings shows early.
     runs = [CorpusRun(name, config, split, seed) for seed in range(seeds) for name, config in chosen.items()]
     with encoder_advice():
-        for config in chosen.values():
-            resolve_encoder(config.encoder, online=True)
+        for run in runs[: len(chosen)]:
+            run.prepare()  # a run's name needs its encoder's revision
         execute([run for run in runs if not store.load(run)], store)
 
     counts = {name: [r.scores for run in runs if run.title == name and (r := store.load(run))] for name in chosen}
@@ -105,7 +105,7 @@ def _preamble(chosen: dict[str, Config], split: Split, seeds: int) -> list[str]:
     sizes = f"{len(split.training)} for training, {len(split.validation)} for validation, {len(split.test)} for testing"
     lines = [f"Documents: {sizes}. {counted(seeds, 'seed')} a model, on this one split."]
     for name, config in chosen.items():
-        words = (describe(config, setting) for setting in ("encoder", "epochs", "keep_best", "crf"))
-        features = [f"features {', '.join(config.features)}"] if config.features else []
+        words = (describe(config, setting) for setting in _STATED if hasattr(config, setting))
+        features = [f"features {', '.join(names)}"] if (names := getattr(config, "features", ())) else []
         lines.append(f"{name}: {'; '.join([f'model {model_name(config)}', *words, *features])}.")
     return lines

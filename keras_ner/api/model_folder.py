@@ -106,7 +106,8 @@ def read(folder: Path) -> Manifest:
         raise damaged(folder, " ".join(map(str, (f"{MANIFEST}:", *first["loc"], first["msg"])))) from error
     except (ValueError, RecursionError) as error:
         raise damaged(folder, f"{MANIFEST} is not valid JSON") from error
-    for name in dict.fromkeys(["weights.safetensors", "encoder/model.safetensors", *manifest.files]):
+    encoder = ["encoder/model.safetensors"] if "encoder" in manifest.settings else []
+    for name in dict.fromkeys(["weights.safetensors", *encoder, *manifest.files]):
         if not (folder / name).is_file():
             raise damaged(folder, f"{name} is missing")
         if sha256(folder / name) != manifest.files.get(name):

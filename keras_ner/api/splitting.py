@@ -11,7 +11,7 @@ from keras_ner.api.inputs import check_seed, labelled
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.formats import json_lines
 from keras_ner.corpus.reading import Source
-from keras_ner.corpus.split import Method, Parts, divide, without_rare_labels
+from keras_ner.corpus.split import Method, Parts, divide, without_duplicates, without_rare_labels
 from keras_ner.corpus.statistics import by_wording, label_counts, labelled_differently
 from keras_ner.errors import KerasNerError
 from keras_ner.output_file import output_file
@@ -56,9 +56,8 @@ def split(
 
 
 def _prepared(documents: Sequence[Document], min_mentions: int) -> list[Document]:
-    groups = by_wording(documents)
-    distinct = [max(group, key=lambda document: bool(document.entities)) for group in groups]
-    disputed = sum(map(labelled_differently, groups))
+    distinct = without_duplicates(documents)
+    disputed = sum(map(labelled_differently, by_wording(documents))) if len(distinct) < len(documents) else 0
     doubt = f", of which labelled differently: {disputed}. The first with entities stays" if disputed else ""
     console.print(f"Note: duplicates dropped: {len(documents) - len(distinct)}{doubt}.")
     counts = label_counts(distinct)

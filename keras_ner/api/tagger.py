@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from keras_ner.api import model_folder
 from keras_ner.api.model_folder import Manifest
@@ -16,10 +16,9 @@ from keras_ner.experiments.choices import checked
 from keras_ner.features.extractor import FeatureExtractor
 from keras_ner.report.learning_curve import learning_curve
 from keras_ner.report.output import save_figure
-from keras_ner.settings import MODELS
-
-if TYPE_CHECKING:
-    from keras_ner.taggers.piece_tagger import PieceTagger
+from keras_ner.settings import MODELS, EncoderConfig
+from keras_ner.taggers import tagger_class
+from keras_ner.taggers.base import BaseTagger
 
 # Documents are tagged in groups of about so many words. Each counts as some more, for its padding.
 _GROUP_WORDS, _DOCUMENT_WORDS = 10_000, 10
@@ -36,7 +35,7 @@ class Documents(list[Document]):
 class Tagger:
     """Made by `keras_ner.train` and `keras_ner.load`."""
 
-    def __init__(self, tagger: "PieceTagger", manifest: Manifest) -> None:
+    def __init__(self, tagger: BaseTagger, manifest: Manifest) -> None:
         self._tagger, self._manifest = tagger, manifest
         self.settings, self.labels, self.history = tagger.config, manifest.labels, manifest.history
         self.scores: dict[str, Any] | None = manifest.scores  # on the validation documents, if there were any
@@ -61,9 +60,8 @@ class Tagger:
         def fill(draft: Path) -> None:
             manifest = self._manifest
             self._tagger.save(draft)
-            caption = (
-                f"Model {manifest.model}, encoder {manifest.settings['encoder'].split('@')[0]}, seed {manifest.seed}."
-            )
+            encoder = f", encoder {name.split('@')[0]}" if (name := manifest.settings.get("encoder")) else ""
+            caption = f"Model {manifest.model}{encoder}, seed {manifest.seed}."
             save_figure(learning_curve(manifest.history, manifest.epoch), [caption], draft / model_folder.CURVE)
 
         model_folder.write(Path(folder).expanduser(), self._manifest, fill, overwrite=overwrite)
@@ -76,13 +74,14 @@ def load(folder: str | os.PathLike[str]) -> Tagger:
     if manifest.model not in MODELS:
         raise model_folder.damaged(folder, f"this keras_ner has no model {manifest.model!r}")
     settings = checked(manifest.model, manifest.settings, f"{folder / model_folder.MANIFEST}: ")
-
-    from keras_ner.taggers import TAGGERS
-
-    extractor = FeatureExtractor.load(folder / "features", settings.features, manifest.word_lists)
-    encoder = EncoderSource("folder", manifest.files["encoder/model.safetensors"], folder / "encoder")
-    tagger = TAGGERS[manifest.model](settings, extractor, encoder)
+    kind = tagger_class(manifest.model)
     try:
+        if isinstance(settings, EncoderConfig):
+            extractor = FeatureExtractor.load(folder / "features", settings.features, manifest.word_lists)
+            encoder = EncoderSource("folder", manifest.files["encoder/model.safetensors"], folder / "encoder")
+            tagger = kind(settings, extractor, encoder)
+        else:
+            tagger = kind(settings)
         tagger.restore(folder, manifest.labels, manifest.feature_values)
     except (KeyError, ValueError) as error:
         raise model_folder.damaged(folder, f"{model_folder.MANIFEST} does not fit the weights") from error

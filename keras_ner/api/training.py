@@ -8,14 +8,15 @@ from keras_ner.api import model_folder
 from keras_ner.api.inputs import encoder_advice, labelled, with_validation
 from keras_ner.api.tagger import Tagger
 from keras_ner.corpus.reading import Source
-from keras_ner.encoding.source import resolve_encoder
 from keras_ner.evaluation.evaluation import Evaluation
 from keras_ner.experiments.choices import choose
 from keras_ner.experiments.corpus_run import CorpusRun, Split
+from keras_ner.experiments.departures import describe
 from keras_ner.experiments.record import versions
 from keras_ner.experiments.settings_record import plain
 from keras_ner.progress import console
-from keras_ner.settings import Feature
+from keras_ner.settings import CNNConfig, EncoderConfig
+from keras_ner.taggers.training import best_epoch
 
 
 def train(
@@ -41,11 +42,13 @@ def train(
     if out is not None:
         model_folder.check_destination(Path(out).expanduser(), overwrite=overwrite)
     split = Split(*with_validation(labelled(corpus), dev, chosen.validation_share, seed))
-    with encoder_advice():
-        resolve_encoder(chosen.encoder, online=True).fetch()
     run = CorpusRun("", chosen, split, seed)
+    with encoder_advice():
+        run.prepare()
+    start = f" with {chosen.encoder}" if isinstance(chosen, EncoderConfig) else ""
+    start = f" ({describe(chosen, 'pretrained')})" if isinstance(chosen, CNNConfig) else start
     sizes = f"{len(split.training)} documents, validating on {len(split.validation)}"
-    console.print(f"Training {run.model} with {chosen.encoder} on {sizes}.")
+    console.print(f"Training {run.model}{start} on {sizes}.")
     tagger = _fit(run)
     if out is not None:
         tagger.save(out, overwrite=overwrite)
@@ -55,8 +58,6 @@ def train(
 
 
 def _fit(run: CorpusRun) -> Tagger:
-    from keras_ner.taggers.training import best_epoch
-
     tagger, history = run.fit()
     settings, validation = run.settings, run.split.validation
     epoch = best_epoch(history) if settings.keep_best else len(history)
@@ -66,12 +67,10 @@ def _fit(run: CorpusRun) -> Tagger:
         console.print(f"Kept epoch {epoch} of {len(history)}: validation F1 {100 * scores['f1']:.2f}.")
     manifest = model_folder.Manifest(
         model=run.model,
-        settings={**plain(settings), "encoder": str(tagger.source)},
+        settings=plain(settings) | ({"encoder": str(encoder)} if (encoder := run.needs().encoder) else {}),
         labels=tagger.labels,
         feature_values={name: list(values) for name, values in tagger.feature_values.items()},
-        word_lists={
-            n: list(words) for n, words in tagger.extractor.word_lists.items() if Feature.LEXICAL in settings.features
-        },
+        word_lists={name: list(words) for name, words in tagger.word_lists.items()},
         seed=run.seed,
         documents={"training": len(run.split.training), "validation": len(validation)},
         history=history,

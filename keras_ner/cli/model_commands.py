@@ -28,7 +28,7 @@ def train(
     features: Annotated[str | None, Option(help="Any of pos,orthographic,lexical, or all.")] = None,
     crf: Annotated[bool | None, Option("--crf/--no-crf", help="Put a CRF on top.")] = None,
     epochs: Epochs = None,
-    learning_rate: Annotated[float | None, Option(help="Default: 5e-5 for bert, 1e-3 for bilstm.")] = None,
+    learning_rate: Annotated[float | None, Option(help="Default: 5e-5 for bert, 1e-3 for the others.")] = None,
     seed: int = 0,
     preset: Annotated[str | None, Option(metavar="|".join(PRESETS), help="A thesis's exact settings.")] = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="Any settings, as TOML or JSON.")] = None,
@@ -77,9 +77,7 @@ def predict(
 @errors_as_messages()
 def compare(
     corpus: str,
-    models: Annotated[
-        str, Option(metavar="A,B", help="Settings files, or names such as bert, bert+crf, bilstm+silva.")
-    ],
+    models: Annotated[str, Option(metavar="A,B", help="Settings files, or names such as bert, bert+crf, cnn+chaves.")],
     out: Annotated[Path, Option(metavar="DIR", help="For the runs, the tables and the box plots.")],
     test: Annotated[str | None, Option(metavar="CORPUS", help="Default: a fifth is held out.")] = None,
     dev: Dev = None,

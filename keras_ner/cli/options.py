@@ -13,5 +13,5 @@ OutputFormat = Annotated[Format | None, Option(case_sensitive=False, help="Defau
 TagScheme = Annotated[Scheme, Option(case_sensitive=False, help="For formats with a tag per token.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead of tables.")]
 Encoder = Annotated[str | None, Option(help="A Hugging Face name, NAME@REVISION, or a folder. Default: BERTimbau.")]
-Epochs = Annotated[int | None, Option(min=1, help="Default: 5 for bert, 50 for bilstm.")]
+Epochs = Annotated[int | None, Option(min=1, help="Default: 5 for bert, 30 for cnn, 50 for the BiLSTMs.")]
 Dev = Annotated[str | None, Option(metavar="CORPUS", help="Validation documents. Default: a tenth is held out.")]

@@ -11,6 +11,8 @@ from typer import Option
 from keras_ner.cli.messages import errors_as_messages
 from keras_ner.cli.script import Build, Script
 from keras_ner.encoding.source import resolve_encoder
+from keras_ner.errors import KerasNerError
+from keras_ner.experiments.division import DEFAULT_CORPUS
 from keras_ner.experiments.profiles import PROFILES
 
 
@@ -38,12 +40,21 @@ def main(build: Build, arguments: Sequence[str] | None = None) -> None:
         encoder: Annotated[str | None, Option(help="A Hugging Face name, NAME@REVISION, or a folder.")] = None,
         epochs: Annotated[int | None, Option(min=1, help="In place of the profile's.")] = None,
         seeds: Annotated[int | None, Option(min=1, help="How many, counted from 0.")] = None,
-        word_lists: Annotated[Path | None, Option(help="A TOML file for the lexical feature.")] = None,
+        word_lists: Annotated[Path | None, Option(help="Silva only: a TOML file for the lexical feature.")] = None,
+        corpus: Annotated[
+            str | None, Option(help=f"Chaves only: a file, a folder or a corpus's name. Default: {DEFAULT_CORPUS}.")
+        ] = None,
+        min_mentions: Annotated[
+            int | None, Option(min=1, help="Chaves only: Tables 5 to 7 drop labels with fewer. Default: 50.")
+        ] = None,
     ) -> None:
-        given = {"encoder": encoder, "epochs": epochs, "seeds": seeds, "word_lists": word_lists}
+        of_one_thesis = {"word_lists": word_lists, "corpus": corpus, "min_mentions": min_mentions}
+        given = {"encoder": encoder, "epochs": epochs, "seeds": seeds, **of_one_thesis}
         overrides = {name: value for name, value in given.items() if value is not None}
         script = Script(build, path, results, only or [], overrides)
         with errors_as_messages():
+            for name in sorted(overrides.keys() & of_one_thesis.keys() - set(script.study_class.options)):
+                raise KerasNerError(f"--{name.replace('_', '-')} is for the other thesis's scripts.")
             if encoder:
                 resolve_encoder(encoder, online=train or dry_run)
             if train or dry_run:

@@ -1,16 +1,18 @@
 """What a script in `reproduce/` does with its options: train what is missing, then report."""
 
+import runpy
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from keras_ner.encoding.source import EncoderUnavailableError
 from keras_ner.errors import KerasNerError
 from keras_ner.experiments.estimate import estimate
 from keras_ner.experiments.execution import execute
 from keras_ner.experiments.profiles import CPU, SMOKE, THESIS, Profile
+from keras_ner.experiments.run import Run
 from keras_ner.experiments.store import RunStore
 from keras_ner.experiments.study import Study
 from keras_ner.progress import console
@@ -19,7 +21,7 @@ from keras_ner.report.parts import Report, Section
 from keras_ner.report.section import preamble, worth_showing
 from keras_ner.settings import BERT_ML
 
-Build = Callable[[Study], Report]
+Build = Callable[[Any], Report]  # its argument's annotation says which thesis's `Study` it takes
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,13 @@ class Script:
     only: Sequence[str]
     overrides: dict[str, Any]
 
+    @property
+    def study_class(self) -> type[Study]:
+        return get_type_hints(self.build)["study"]
+
     def train(self, profile: Profile, *, dry_run: bool) -> None:
         study, _ = self._study(profile)
-        missing = study.missing
+        missing = self._missing(profile)
         print(f"Profile {study.label}. {estimate(missing)}", flush=True)
         if dry_run or not missing:
             return
@@ -49,13 +55,31 @@ class Script:
     def report(self, profile: Profile | None, *, rescore: bool) -> None:
         """Show one profile, or else the most faithful that is stored."""
         folder = self._folder(profile)
-        reports = self._reports(profile)
+        if "corpus" in self.overrides:  # nobody has stored its splits, and they take seconds
+            execute([run for run in self._missing(profile or THESIS) if not run.trains], RunStore(folder))
+        sections = self._sections(reports := self._reports(profile))
         if rescore:
-            if not (checked := RunStore(folder).rescore(run for study in reports for run in study.planned)):
+            studies = [*reports, *(study for other in self._others() for study in other._reports(profile))]
+            if not (checked := RunStore(folder).rescore(run for study in studies for run in study.planned)):
                 raise KerasNerError(f"{folder} holds no runs to score again.")
             console.print(f"Runs scored again from their predictions: {checked}. All give their stored scores.")
-        sections = self._sections(reports)
         terminal.show(sections)
+        self._keep(sections, profile)
+        for other in self._others():
+            other._keep(other._sections(other._reports(profile)), profile)
+
+    def _others(self) -> list["Script"]:
+        """The scripts that this one's `ALSO` matches. It trains and writes for them too, unless `--only` is given."""
+        pattern = None if self.only else self.build.__globals__.get("ALSO")
+        paths = sorted(self.path.parent.glob(pattern)) if pattern else []
+        return [replace(self, build=runpy.run_path(str(path))["build"], path=path) for path in paths]
+
+    def _missing(self, profile: Profile) -> list[Run]:
+        runs = {run.name: run for script in (self, *self._others()) for run in script._study(profile)[0].missing}
+        return sorted(runs.values(), key=lambda run: run.trains)
+
+    def _keep(self, sections: Sequence[Section], profile: Profile | None) -> None:
+        folder = self._folder(profile)
         if not self.results and profile != SMOKE and (profile or self.only or self.overrides):
             # The project's own tables always hold the whole result; a part of it goes beside them.
             whole = replace(self, only=(), overrides={})
@@ -75,7 +99,7 @@ class Script:
             console.print(f"Wrote {path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path}")
 
     def _study(self, profile: Profile) -> tuple[Study, Report]:
-        study = Study(replace(profile, overrides=self.overrides), RunStore(self._folder(profile)), self.only)
+        study = self.study_class(replace(profile, overrides=self.overrides), RunStore(self._folder(profile)), self.only)
         report = self.build(study)
         if not study.cells:
             raise KerasNerError(f"--only selects nothing. The rows are: {'; '.join(study.offered)}.")

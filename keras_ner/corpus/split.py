@@ -21,6 +21,11 @@ class Parts(NamedTuple):
     test: list[Document]
 
 
+def without_duplicates(documents: Sequence[Document]) -> list[Document]:
+    """Of each text, the first copy that has entities stays (Chaves, section 5.1)."""
+    return [max(group, key=lambda document: bool(document.entities)) for group in by_wording(documents)]
+
+
 def without_rare_labels(documents: Sequence[Document], min_mentions: int) -> list[Document]:
     """The texts all stay (Chaves, section 5.5)."""
     rare = {label for label, count in label_counts(documents).items() if count < min_mentions}
@@ -49,7 +54,9 @@ def divide(documents: Sequence[Document], ratios: Sequence[float], method: Metho
     else:
         borders = np.round(np.cumsum(shares) * len(documents))
         places = np.searchsorted(borders, np.arange(len(documents)), side="right")
-        places = random.permutation(places) if method == "shuffled" else places
+        # In order, seed 0 starts at the first document. Steps of the golden ratio spread the other seeds' starts.
+        start = round(seed * 0.618034 % 1 * len(documents))
+        places = random.permutation(places) if method == "shuffled" else np.roll(places, start)
     return Parts(*([documents[index] for index in np.flatnonzero(used[places] == part).tolist()] for part in range(3)))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from statistics import median
 from typing import Any
 
+from keras_ner.cache import fingerprint
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.tags import chunks_of
 from keras_ner.corpus.tokens import split_at_entities
@@ -23,6 +24,11 @@ def by_wording(documents: Iterable[Document]) -> list[list[Document]]:
     for document in documents:
         groups[wording(document)].append(document)
     return list(groups.values())
+
+
+def checksum(documents: Iterable[Document]) -> str:
+    """Of all that a model can learn from, and so without the ids."""
+    return fingerprint([[d.text, d.tokens, d.pos, list(map(list, d.entities))] for d in documents])
 
 
 def labelled_differently(duplicates: Sequence[Document]) -> bool:

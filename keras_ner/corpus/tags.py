@@ -24,13 +24,21 @@ def marks_an_end(tag: str) -> bool:
     return tag[0] in _CLOSING
 
 
-def tag_set(labels: Iterable[str]) -> list[str]:
-    return [OUTSIDE, *(f"{prefix}-{label}" for label in sorted(set(labels)) for prefix in "BI")]
+def tag_set(labels: Iterable[str], prefixes: str = "BI") -> list[str]:
+    return [OUTSIDE, *(f"{prefix}-{label}" for label in sorted(set(labels)) for prefix in prefixes)]
 
 
-def may_follow(previous: str, tag: str) -> bool:
-    """An `I-` only continues an entity of its own class. A text starts as if after an O."""
-    return not tag.startswith("I-") or previous in (tag, f"B-{tag[2:]}")
+def may_follow(previous: str, tag: str, *, ends_marked: bool = False) -> bool:
+    """Only an open entity is continued, and where ends are marked it must be. A text starts as if after an O."""
+    is_open = previous.startswith(("B-", "I-"))
+    if tag.startswith(("I-", "E-", "L-")):
+        return is_open and previous[2:] == tag[2:]
+    return not (ends_marked and is_open)
+
+
+def legal_transitions(tags: Sequence[str], *, ends_marked: bool = False) -> list[list[bool]]:
+    """Row i says what may follow tag i, and the last row what may come first."""
+    return [[may_follow(before, tag, ends_marked=ends_marked) for tag in tags] for before in (*tags, OUTSIDE)]
 
 
 def chunks(tags: Sequence[str]) -> list[Span]:

@@ -12,7 +12,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from keras_ner.corpus.text_file import read_text
 from keras_ner.errors import KerasNerError
-from keras_ner.settings import ALL_FEATURES, MODELS, PRESETS, SOUND_DEFAULTS, Config
+from keras_ner.experiments.settings_record import as_installed
+from keras_ner.progress import console
+from keras_ner.settings import ALL_FEATURES, MODELS, PRESETS, SOUND_DEFAULTS, Config, EncoderConfig
 
 
 def choose(options: Mapping[str, Any], file: Path | None = None) -> Config:
@@ -20,13 +22,18 @@ def choose(options: Mapping[str, Any], file: Path | None = None) -> Config:
     stated = {**(_read(file) if file else {}), **{name: value for name, value in options.items() if value is not None}}
     model = _one_of(stated.pop("model", "bert"), MODELS, "model")
     preset = stated.pop("preset", None)
-    start = (PRESETS[_one_of(preset, PRESETS, "preset")] if preset else SOUND_DEFAULTS)[model]
+    offered = PRESETS[_one_of(preset, PRESETS, "preset")] if preset else SOUND_DEFAULTS
+    if model not in offered:
+        raise KerasNerError(f"The preset {preset} has no model {model}. It has: {', '.join(offered)}.")
+    start = offered[model]
+    if not isinstance(start, EncoderConfig) and stated.pop("encoder", None):
+        console.print(f"Note: {model} has no encoder, so it ignores the one named.")
     if isinstance(features := stated.get("features"), str):
         names = features.casefold().replace(",", " ").split()
         stated["features"] = ALL_FEATURES if names == ["all"] else names
     if "window" in stated and "stride" not in stated and isinstance(stated["window"], int):
         stated["stride"] = max(1, start.stride * stated["window"] // start.window)
-    return checked(model, asdict(start) | stated, f"{file}: " if file else "")
+    return as_installed(checked(model, asdict(start) | stated, f"{file}: " if file else ""))
 
 
 def named(name: str, options: Mapping[str, Any]) -> Config:
@@ -34,13 +41,13 @@ def named(name: str, options: Mapping[str, Any]) -> Config:
     if Path(name).is_file() or Path(name).suffix:
         return choose(options, Path(name))
     parts = [part.strip() for part in name.casefold().split("+")]
-    stated: dict[str, Any] = {"features": []}
+    stated: dict[str, Any] = {}
     for part in parts:
         role = "model" if part in MODELS else "preset" if part in PRESETS else "crf" if part == "crf" else None
         if role and role not in stated:
             stated[role] = role == "crf" or part
         elif part in (*ALL_FEATURES, "features"):
-            stated["features"] += ALL_FEATURES if part == "features" else [part]
+            stated["features"] = [*stated.get("features", ()), *(ALL_FEATURES if part == "features" else [part])]
         else:
             known = ", ".join([*MODELS, *PRESETS, "crf", "features", *ALL_FEATURES])
             raise KerasNerError(f"{name!r} is no settings file, nor one model with additions joined by +: {known}.")
@@ -53,7 +60,8 @@ def checked(model: str, settings: Mapping[str, Any], origin: str) -> Config:
         near = "".join(f" Did you mean {name}?" for name in get_close_matches(unknown, known, 1))
         raise KerasNerError(f"{origin}{unknown} is not a setting of {model}.{near}")
     try:
-        return TypeAdapter(MODELS[model]).validate_python({**settings, "encoder": str(settings.get("encoder"))})
+        as_text = {"encoder": str(settings["encoder"])} if "encoder" in settings else {}  # it may be a path
+        return TypeAdapter(MODELS[model]).validate_python({**settings, **as_text})
     except ValidationError as error:
         first = error.errors()[0]
         raise KerasNerError(f"{origin}{first['loc'][0]} cannot be {first['input']!r}. {first['msg']}.") from error

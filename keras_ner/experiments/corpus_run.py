@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from keras_ner.cache import fingerprint
 from keras_ner.corpus.document import Document
+from keras_ner.corpus.statistics import checksum
 from keras_ner.encoding.source import resolve_encoder
 from keras_ner.evaluation.scores import Counts, count_entities
 from keras_ner.experiments.choices import model_name
+from keras_ner.experiments.division import Division
 from keras_ner.experiments.harem import as_predictions, with_predictions
 from keras_ner.experiments.run import Needs, Outcome, Predictions, Run
 from keras_ner.experiments.settings_record import plain, settings_record
@@ -17,10 +18,10 @@ from keras_ner.features.extractor import FeatureExtractor
 from keras_ner.features.lexical import read_word_lists
 from keras_ner.features.pos import PosTagger
 from keras_ner.features.spotter import EntitySpotter
-from keras_ner.settings import Config
-
-if TYPE_CHECKING:
-    from keras_ner.taggers.piece_tagger import PieceTagger
+from keras_ner.settings import CNNConfig, Config, EncoderConfig
+from keras_ner.taggers import tagger_class
+from keras_ner.taggers.base import BaseTagger
+from keras_ner.taggers.spacy_extra import require_spacy
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,9 @@ class Split:
     test: Sequence[Document] = ()
 
     @cached_property
-    def checksums(self) -> dict[str, str]:
+    def config(self) -> dict[str, str]:
         parts = {"train": self.training, "validation": self.validation, "test": self.test}
-        return {
-            name: fingerprint([[d.text, d.tokens, d.pos, list(map(list, d.entities))] for d in documents])
-            for name, documents in parts.items()
-        }
+        return {name: checksum(documents) for name, documents in parts.items()}
 
     @cached_property
     def has_pos(self) -> bool:
@@ -48,7 +46,7 @@ class CorpusRun(Run):
 
     title: str
     settings: Config
-    split: Split
+    split: Split | Division
     seed: int = 0
 
     @property
@@ -57,7 +55,7 @@ class CorpusRun(Run):
 
     @property
     def config(self) -> dict[str, Any]:
-        return {"model": self.model, **self.split.checksums, **settings_record(self.settings, self._pos_tagger)}
+        return {"model": self.model, **self.split.config, **settings_record(self.settings, self._pos_tagger)}
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -69,15 +67,24 @@ class CorpusRun(Run):
 
     def needs(self) -> Needs:
         """With no estimate of the time: the first epoch gives one."""
-        return Needs(seconds=0, corpora=(), encoder=resolve_encoder(self.settings.encoder))
+        encoder = resolve_encoder(self.settings.encoder) if isinstance(self.settings, EncoderConfig) else None
+        return Needs(seconds=0, corpora=(), encoder=encoder)
 
-    def fit(self) -> "tuple[PieceTagger, list[dict[str, float]]]":
-        from keras_ner.taggers import TAGGERS
+    def prepare(self) -> None:
+        if isinstance(self.settings, CNNConfig):
+            require_spacy()
+        elif isinstance(self.settings, EncoderConfig):
+            resolve_encoder(self.settings.encoder, online=True)
+        super().prepare()
 
-        settings, pos_tagger = self.settings, self._pos_tagger
+    def fit(self) -> tuple[BaseTagger, list[dict[str, float]]]:
+        settings, kind = self.settings, tagger_class(self.model)
         training = [replace(d, pos=d.pos if self.split.has_pos else None) for d in self.split.training]
-        spotter, lists = EntitySpotter(training, pos_tagger), read_word_lists(settings.word_lists)
-        tagger = TAGGERS[self.model](settings, FeatureExtractor(settings.features, pos_tagger, spotter, lists))
+        if isinstance(settings, EncoderConfig):
+            spotter, lists = EntitySpotter(training, self._pos_tagger), read_word_lists(settings.word_lists)
+            tagger = kind(settings, FeatureExtractor(settings.features, self._pos_tagger, spotter, lists))
+        else:
+            tagger = kind(settings)
         history = tagger.fit(training, validation=self.split.validation, seed=self.seed, checkpoint=self.checkpoint)
         return tagger, history
 

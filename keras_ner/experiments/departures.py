@@ -4,6 +4,7 @@ from dataclasses import fields
 
 from keras_ner.encoding.source import resolve_encoder
 from keras_ner.settings import BERT_ML, BERT_PT, TINY_ENCODER, XLM_R, Config
+from keras_ner.taggers.spacy_extra import PIPELINE
 
 _ENCODERS = {
     BERT_ML: "multilingual BERT",
@@ -20,6 +21,8 @@ _SWITCHES = {
     "crf": ("no CRF", "a CRF"),
     "legal_tags": ("any tag sequence", "legal tag sequences only"),
     "freeze_embeddings": ("trained word embeddings", "frozen word embeddings"),
+    "content_words_only": ("all words", "no stop words or special characters"),
+    "pretrained": ("a blank pipeline", f"starting from {PIPELINE}"),
 }
 # The thesis states none of these. A table names its word lists and its precision apart.
 _UNSTATED = ("word_lists", "accumulation", "mixed_precision")

@@ -14,13 +14,9 @@ from keras_ner.progress import bar, console, duration
 
 
 def execute(runs: Sequence[Run], store: RunStore) -> None:
-    # Whatever can fail quickly does so before hours of training, not after.
-    commit()
-    for needs in (run.needs() for run in runs):
-        for file in needs.corpora:
-            file.fetch()
-        if needs.encoder:
-            needs.encoder.fetch()
+    commit()  # as it is now, not after hours of training
+    for run in runs:
+        run.prepare()
     store.folder.mkdir(parents=True, exist_ok=True)
 
     with bar("Runs", len(runs)) as shown:
@@ -49,4 +45,5 @@ def _make(run: Run, store: RunStore) -> None:
     seconds = sum(epoch["seconds"] for epoch in outcome.history) or time.perf_counter() - started
     record = store.save(run, outcome, seconds)
     run.checkpoint.discard()
-    console.print(f"  micro F1 {100 * micro(record.scores).f1:.2f} in {duration(seconds)}")
+    if record.scores:
+        console.print(f"  micro F1 {100 * micro(record.scores).f1:.2f} in {duration(seconds)}")

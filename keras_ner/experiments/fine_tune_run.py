@@ -5,6 +5,7 @@ from typing import Any
 
 from keras_ner.corpus.document import Document
 from keras_ner.evaluation.scores import Counts, count_entities
+from keras_ner.experiments.estimate import encoder_size
 from keras_ner.experiments.harem import with_predictions
 from keras_ner.experiments.harem_run import TEST_PIECES, TRAIN_PIECES, HaremRun
 from keras_ner.experiments.run import Needs, Predictions
@@ -23,7 +24,7 @@ class FineTuneRun(HaremRun[FineTuneConfig]):
 
     def _operations(self) -> float:
         settings = self.settings
-        depth, width = self._encoder_size
+        depth, width = encoder_size(settings.encoder)
         forward = depth * (24 * width**2 + 4 * width * settings.window)
         overlap = settings.window / settings.stride
         trained = TRAIN_PIECES * (1 - settings.validation_share) * (1 if settings.moving_borders else overlap)

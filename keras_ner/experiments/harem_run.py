@@ -8,19 +8,20 @@ from keras_ner.corpus.catalogue import FIRST_HAREM, MACMORPHO, MINI_HAREM
 from keras_ner.corpus.document import Document
 from keras_ner.encoding.source import resolve_encoder
 from keras_ner.evaluation.scores import Counts, count_entities
+from keras_ner.experiments.estimate import OPERATIONS_PER_SECOND
 from keras_ner.experiments.feature_runs import pos_training
 from keras_ner.experiments.harem import Harem, as_predictions
 from keras_ner.experiments.run import Needs, Outcome, Predictions, Run
 from keras_ner.experiments.settings_record import plain, settings_record
 from keras_ner.features.extractor import FeatureExtractor, needs_pos
 from keras_ner.features.lexical import read_word_lists
-from keras_ner.settings import TINY_ENCODER, Config
+from keras_ner.settings import EncoderConfig
+from keras_ner.taggers import tagger_class
 
-C = TypeVar("C", bound=Config)
+C = TypeVar("C", bound=EncoderConfig)
 
-# For estimates: multilingual BERT's pieces in each corpus, and the rate of a whole step on two cores.
+# For estimates: multilingual BERT's pieces in each corpus.
 TRAIN_PIECES, TEST_PIECES = 122_000, 83_000
-OPERATIONS_PER_SECOND = 280e9
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,10 @@ class HaremRun(Run, Generic[C]):
         return plain(type(self.settings)())
 
     def execute(self) -> Outcome:
-        from keras_ner.taggers import TAGGERS
-
         harem, settings = self.harem, self.settings
         lists = read_word_lists(settings.word_lists)
         extractor = FeatureExtractor(settings.features, harem.pos_tagger(), harem.spotter(), lists)
-        tagger = TAGGERS[self.model](settings, extractor)
+        tagger = tagger_class(self.model)(settings, extractor)
         history = tagger.fit(harem.train(), seed=self.seed, checkpoint=self.checkpoint)
         unlabelled = [replace(document, entities=()) for document in self._tested()]
         return Outcome(as_predictions(tagger.predict(unlabelled, cached=True)), history, tagger.policy)
@@ -59,12 +58,6 @@ class HaremRun(Run, Generic[C]):
             encoder=resolve_encoder(self.settings.encoder),
             shared_work=pos_training(self.harem) if with_pos else {},
         )
-
-    @property
-    def _encoder_size(self) -> tuple[int, int]:
-        """Its depth and width, guessed from its name: the estimate comes before the download."""
-        name = self.settings.encoder
-        return (4, 16) if name == TINY_ENCODER else (24, 1024) if "large" in name else (12, 768)
 
     def _tested(self) -> list[Document]:
         return self.harem.test()

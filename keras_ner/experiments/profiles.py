@@ -9,10 +9,13 @@ from keras_ner.settings import (
     SHORT_FINE_TUNING,
     TINY_ENCODER,
     BiLSTMConfig,
+    CNNConfig,
     Config,
+    EncoderConfig,
     Feature,
     FineTuneConfig,
     Pooling,
+    WordBiLSTMConfig,
 )
 
 C = TypeVar("C", bound=Config)
@@ -30,22 +33,21 @@ class Budget:
 @dataclass(frozen=True, kw_only=True)
 class Profile:
     name: str
-    bilstm: Budget = Budget()
-    fine_tuning: Budget = Budget()
+    budgets: Mapping[type[Config], Budget] = field(default_factory=dict)
     documents: int | None = None  # only the first ones of each corpus
-    overrides: Mapping[str, Any] = field(default_factory=dict)  # the user's: settings, or "seeds"
+    overrides: Mapping[str, Any] = field(default_factory=dict)  # the user's: options of a script
 
     @property
     def is_result(self) -> bool:
         return self.documents is None
 
     def budget(self, config: Config) -> Budget:
-        return self.bilstm if isinstance(config, BiLSTMConfig) else self.fine_tuning
+        return self.budgets.get(type(config), Budget())
 
     def seeds(self, config: Config, wanted: int) -> int:
         return self.overrides.get("seeds") or min(wanted, self.budget(config).most_seeds or wanted)
 
-    def covers(self, config: Config, varied: Collection[str]) -> bool:
+    def covers(self, config: EncoderConfig, varied: Collection[str]) -> bool:
         """Where a row stands for an encoder, a profile with an encoder of its own makes that one's rows alone.
 
         A fine-tuned model is its encoder, so its row always does.
@@ -59,26 +61,36 @@ class Profile:
         budget = self.budget(config)
         cheaper = {"epochs": min(config.epochs, budget.most_epochs or config.epochs), **budget.settings}
         changes = {name: value for name, value in cheaper.items() if name not in varied or not self.is_result}
-        not_settings = {"seeds"} if Feature.LEXICAL in config.features else {"seeds", "word_lists"}
-        overrides = {name: value for name, value in self.overrides.items() if name not in not_settings}
+        unused = () if Feature.LEXICAL in getattr(config, "features", ()) else ("word_lists",)
+        overrides = {name: v for name, v in self.overrides.items() if hasattr(config, name) and name not in unused}
         return replace(config, **changes | overrides)
 
     def for_recipes(self) -> "Profile":
         """A recipe of our own already fits two cores, so only a smoke check changes its settings."""
-        return replace(self, fine_tuning=replace(self.fine_tuning, settings={})) if self.is_result else self
+        budgets = {kind: replace(budget, settings={}) for kind, budget in self.budgets.items()}
+        return replace(self, budgets=budgets) if self.is_result else self
 
 
 THESIS = Profile(name="thesis")
 CPU = Profile(
     name="cpu",
-    # Summing four layers is the thesis's best pooling for multilingual BERT (Table 5.3).
-    bilstm=Budget(settings={"encoder": BERT_ML, "pooling": Pooling.SUM_4}, most_epochs=10, most_seeds=5),
-    fine_tuning=Budget(settings={"encoder": BERT_ML, **SHORT_FINE_TUNING}, most_seeds=2),
+    budgets={
+        # Summing four layers is the thesis's best pooling for multilingual BERT (Table 5.3).
+        BiLSTMConfig: Budget(settings={"encoder": BERT_ML, "pooling": Pooling.SUM_4}, most_epochs=10, most_seeds=5),
+        FineTuneConfig: Budget(settings={"encoder": BERT_ML, **SHORT_FINE_TUNING}, most_seeds=2),
+        WordBiLSTMConfig: Budget(most_seeds=3),
+        # Blank even where the pipeline is installed, so that the stored runs have the same names everywhere.
+        CNNConfig: Budget(settings={"pretrained": False}, most_epochs=30, most_seeds=3),
+    },
 )
 SMOKE = Profile(
     name="smoke",
-    bilstm=Budget(settings={"encoder": TINY_ENCODER, "units": 16}, most_epochs=1, most_seeds=2),
-    fine_tuning=Budget(settings={"encoder": TINY_ENCODER}, most_epochs=1, most_seeds=2),
+    budgets={
+        BiLSTMConfig: Budget(settings={"encoder": TINY_ENCODER, "units": 16}, most_epochs=1, most_seeds=2),
+        FineTuneConfig: Budget(settings={"encoder": TINY_ENCODER, "accumulation": 1}, most_epochs=1, most_seeds=2),
+        WordBiLSTMConfig: Budget(settings={"units": 16}, most_epochs=1, most_seeds=2),
+        CNNConfig: Budget(settings={"pretrained": False}, most_epochs=1, most_seeds=2),
+    },
     documents=4,
 )
 PROFILES = {profile.name: profile for profile in (THESIS, CPU, SMOKE)}  # the most faithful first

@@ -23,6 +23,7 @@ class Record(BaseModel):
     seed: int
     scores: dict[str, Counts]  # by class
     further_scores: dict[str, dict[str, Counts]] = {}  # by gold standard, then by class
+    findings: dict[str, Any] = {}  # of an analysis
     history: list[dict[str, float]]  # by epoch
     seconds: float
     hardware: dict[str, Any]
@@ -57,7 +58,8 @@ def hardware() -> dict[str, Any]:
 
 def versions() -> dict[str, str]:
     installed = {distribution.name.lower().replace("_", "-"): distribution for distribution in metadata.distributions()}
-    libraries = {name: installed[name].version for name in _LIBRARIES if name in installed}
+    used = (*_LIBRARIES, *(["spacy", "thinc"] if "spacy" in sys.modules else []))
+    libraries = {name: installed[name].version for name in used if name in installed}
     return {"python": platform.python_version(), **libraries}
 
 

@@ -32,6 +32,7 @@ class Needs:
 
 class Run(ABC):
     model: ClassVar[str]
+    trains: ClassVar[bool] = True  # if not, it is an analysis that takes seconds
     seed: int = 0
 
     @property
@@ -61,6 +62,14 @@ class Run(ABC):
     @abstractmethod
     def needs(self) -> Needs: ...
 
+    def prepare(self) -> None:
+        """Whatever can fail quickly does so here, before hours of training."""
+        needs = self.needs()
+        for file in needs.corpora:
+            file.fetch()
+        if needs.encoder:
+            needs.encoder.fetch()
+
     @abstractmethod
     def execute(self) -> Outcome: ...
 
@@ -70,4 +79,8 @@ class Run(ABC):
 
     def further_scores(self, predictions: Predictions) -> dict[str, dict[str, Counts]]:
         """Such counts against other gold standards, by name."""
+        return {}
+
+    def findings(self, predictions: Predictions) -> dict[str, Any]:
+        """What an analysis counted, as plain JSON values."""
         return {}

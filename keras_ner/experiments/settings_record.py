@@ -10,15 +10,28 @@ from keras_ner.features import VERSION, spotter
 from keras_ner.features.extractor import needs_pos
 from keras_ner.features.lexical import read_word_lists
 from keras_ner.features.pos import PosTagger
-from keras_ner.settings import Config, Feature
+from keras_ner.settings import CNNConfig, Config, EncoderConfig, Feature
+from keras_ner.taggers.spacy_extra import installed_pipeline
 
 
 def plain(settings: Config) -> dict[str, Any]:
-    return json.loads(json.dumps(asdict(replace(settings, word_lists=None))))
+    without_paths = replace(settings, word_lists=None) if isinstance(settings, EncoderConfig) else settings
+    return json.loads(json.dumps(asdict(without_paths)))
+
+
+def as_installed(settings: Config) -> Config:
+    """Without its Portuguese pipeline, the CNN starts from a blank one."""
+    if isinstance(settings, CNNConfig) and not installed_pipeline():
+        return replace(settings, pretrained=False)
+    return settings
 
 
 def settings_record(settings: Config, pos_tagger: PosTagger) -> dict[str, Any]:
     """With all else that decides a result: the encoder's revision, and what makes the features."""
+    if isinstance(settings, CNNConfig) and settings.pretrained:
+        return {**plain(settings), "pipeline": installed_pipeline()}
+    if not isinstance(settings, EncoderConfig):
+        return plain(settings)
     record = {**plain(settings), "encoder": str(resolve_encoder(settings.encoder))}
     if settings.features:
         record["features_version"] = VERSION

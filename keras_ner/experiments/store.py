@@ -55,7 +55,8 @@ class RunStore:
         stored = {run.name: (run, record) for run in runs if (record := self.load(run))}
         for run, record in stored.values():
             predictions = self.predictions(run)
-            if (run.score(predictions), run.further_scores(predictions)) != (record.scores, record.further_scores):
+            again = run.score(predictions), run.further_scores(predictions), run.findings(predictions)
+            if again != (record.scores, record.further_scores, record.findings):
                 raise self._damaged(run, "its predictions do not give its scores")
         return len(stored)
 
@@ -68,6 +69,7 @@ class RunStore:
             seed=run.seed,
             scores=run.score(outcome.predictions),
             further_scores=run.further_scores(outcome.predictions),
+            findings=run.findings(outcome.predictions),
             history=outcome.history,
             seconds=round(seconds, 1),
             hardware=hardware(),

@@ -1,78 +1,30 @@
 """What a script asks for its runs: it names the thesis's settings, and gets the profile's runs."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import ClassVar
 
-from keras_ner.corpus.scenario import TOTAL, Scenario
-from keras_ner.errors import KerasNerError
-from keras_ner.experiments.bilstm_run import BiLSTMRun
 from keras_ner.experiments.cell import Cell
-from keras_ner.experiments.departures import counted, departures, describe
-from keras_ner.experiments.feature_runs import POS_SUBSTITUTE, PosRun, SpotterRun
-from keras_ner.experiments.fine_tune_run import SOUZAS_GOLD, WITHOUT_REPEATS, CrossCheckedRun, FineTuneRun
-from keras_ner.experiments.harem import Harem
-from keras_ner.experiments.harem_run import HaremRun
 from keras_ner.experiments.profiles import Profile
 from keras_ner.experiments.run import Run
 from keras_ner.experiments.store import RunStore
-from keras_ner.features.extractor import needs_pos
-from keras_ner.settings import BiLSTMConfig, Config, Feature, FineTuneConfig
-
-ROUNDS = 10  # behind most of the thesis's figures
 
 
 class Study:
     """Reads the store and trains nothing. `cells` collects all that was asked for."""
+
+    options: ClassVar[tuple[str, ...]] = ()  # those of a script that only this thesis has
 
     def __init__(self, profile: Profile, store: RunStore, only: Sequence[str] = ()) -> None:
         self.profile, self._store, self._only = profile, store, only
         self.cells: list[Cell] = []
         self.offered: list[str] = []  # the names of all cells, chosen or not
 
-    def runs(
-        self, models: Mapping[str, Config], *, scenarios: Sequence[Scenario] = (TOTAL,), seeds: int = ROUNDS
-    ) -> list[Cell]:
-        """A row for each model in each scenario, with a column for each metric."""
-        rows = [
-            (Cell(model=model, row=f"{model} {scenario.name}", scenario=scenario), config)
-            for model, config in models.items()
-            for scenario in scenarios
-        ]
-        return self._planned(rows, seeds)
-
-    def grid(
-        self, models: Mapping[tuple[str, str], Config], *, seeds: int = ROUNDS, first: int | None = None
-    ) -> list[Cell]:
-        """An F1 in the total scenario for each (row, column). A trial takes only the `first` few seeds."""
-        rows = [(Cell(model=row, row=row, columns={column: "F1"}), config) for (row, column), config in models.items()]
-        return self._planned(rows, seeds, first)
-
-    def recipe(self, name: str, config: FineTuneConfig, *, scenarios: Sequence[Scenario]) -> list[Cell]:
-        """Our own settings, as departures from the thesis's best model: a row per scenario and gold standard."""
-        profile, cells = self.profile.for_recipes(), []
-        ours, seeds = profile.adapt(config, ()), profile.seeds(config, ROUNDS)
-        for scenario in scenarios:
-            runs = [CrossCheckedRun(ours, self._harem(scenario), seed) for seed in range(seeds)]
-            cell = _with_runs(
-                Cell(model=name, row=f"{name} {scenario.name}", scenario=scenario), runs, FineTuneConfig()
-            )
-            cells += [cell, *(replace(cell, row=f"{cell.row} {g}", gold=g) for g in (WITHOUT_REPEATS, SOUZAS_GOLD))]
-        return self._chosen(cells)
-
-    def spotter(self) -> list[Cell]:
-        substitutes = (POS_SUBSTITUTE, "the set of special symbols is our reading of Table B.1")
-        run = SpotterRun(self._harem(TOTAL))
-        return self._chosen([Cell(model="CRF", row="CRF", runs=(run,), substitutes=substitutes)])
-
-    def pos_tagger(self) -> list[Cell]:
-        """With one tag per token, accuracy is the micro F1."""
-        run = PosRun(self._harem(TOTAL))
-        return self._chosen([Cell(model="POS tagger", row="POS tagger", columns={"Accuracy": "F1"}, runs=(run,))])
-
     @property
     def label(self) -> str:
         """The profile's name, marked where the user's options change a result."""
-        modified = self.profile.overrides and self.profile.is_result and any(cell.protocol for cell in self.cells)
+        changed = self.profile.overrides.keys() - {"corpus"}
+        modified = changed and self.profile.is_result and any(cell.protocol or cell.departures for cell in self.cells)
         return f"{self.profile.name}-modified" if modified else self.profile.name
 
     @property
@@ -82,27 +34,6 @@ class Study:
     @property
     def missing(self) -> list[Run]:
         return [run for run in self.planned if not self._store.load(run)]
-
-    def _harem(self, scenario: Scenario) -> Harem:
-        return Harem(scenario, self.profile.documents)
-
-    def _planned(self, rows: Sequence[tuple[Cell, Config]], rounds: int, first: int | None = None) -> list[Cell]:
-        selected = [config for cell, config in rows if any(self._selects(cell, column) for column in cell.columns)]
-        if clash := sorted(_varied(selected) & set(self.profile.overrides)):
-            raise KerasNerError(f"This table compares values of {clash[0]}: choose one of them with --only.")
-        varied = _varied([config for _, config in rows])
-        return self._chosen(self._plan(cell, config, varied, rounds, first) for cell, config in rows)
-
-    def _plan(
-        self, cell: Cell, published: Config, varied: Collection[str], rounds: int, first: int | None = None
-    ) -> Cell:
-        """The cell with the runs that stand, in this profile, for `rounds` rounds of the `published` settings."""
-        if not self.profile.covers(published, varied):
-            return cell
-        config, seeds = self.profile.adapt(published, varied), self.profile.seeds(published, first or rounds)
-        kind: type[HaremRun] = BiLSTMRun if isinstance(config, BiLSTMConfig) else FineTuneRun
-        runs = [kind(config, self._harem(cell.scenario), seed) for seed in range(seeds)]
-        return _with_runs(cell, runs, published, varied, rounds)
 
     def _chosen(self, cells: Iterable[Cell]) -> list[Cell]:
         """The cells and columns that `--only` selects, with their stored records."""
@@ -120,31 +51,5 @@ class Study:
         return not self._only or any(_words(pattern) <= _words(f"{cell.row} {column}") for pattern in self._only)
 
 
-def _with_runs(
-    cell: Cell, runs: Sequence[HaremRun], published: Config, varied: Collection[str] = (), rounds: int = ROUNDS
-) -> Cell:
-    """The cell with its runs, and the words that say how they stand to the published ones."""
-    config, seeds = runs[0].settings, counted(len(runs), "seed")
-    stated = (name for name in ("encoder", "pooling", "epochs") if hasattr(config, name) and name not in varied)
-    return replace(
-        cell,
-        runs=tuple(runs),
-        protocol=(*(describe(config, name) for name in stated), seeds),
-        departures=(*departures(published, config), *([f"{seeds} (thesis: {rounds})"] if len(runs) != rounds else [])),
-        substitutes=_substitutes(config),
-    )
-
-
 def _words(text: str) -> set[str]:
     return set(text.casefold().replace(",", " ").split())
-
-
-def _varied(configs: Collection[Config]) -> set[str]:
-    return {name for one in configs for name in vars(one) if len({getattr(config, name) for config in configs}) > 1}
-
-
-def _substitutes(config: Config) -> tuple[str, ...]:
-    found = [POS_SUBSTITUTE] if needs_pos(config.features) else []
-    if Feature.LEXICAL in config.features:
-        found.append(f"the word lists are {'your own' if config.word_lists else 'model-written'}, not the thesis's")
-    return tuple(found)

@@ -17,7 +17,7 @@ def _draw(history: Sequence[Mapping[str, float]], kept: int, figure: Any) -> Non
     # A line is its name, its key in the history, its scale and its style. The colours are Okabe and Ito's.
     training, validation = {"color": "#0072b2", "marker": "o"}, {"color": "#d55e00", "marker": "s"}
     panels = {
-        "Loss per counted piece": [("training", "loss", 1, training), ("validation", "validation_loss", 1, validation)],
+        "Loss per counted tag": [("training", "loss", 1, training), ("validation", "validation_loss", 1, validation)],
         "Micro F1 (%)": [("validation", "validation_f1", 100, validation)],
     }
     panels = {

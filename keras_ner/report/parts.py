@@ -61,3 +61,8 @@ def mean_entry(row: str, column: str, values: Sequence[float], published: float 
 
 def mean_text(entry: Entry, digits: int = 2) -> str:
     return number(entry.measured, digits) + ("" if entry.sd is None else f" ± {number(entry.sd)}")
+
+
+def paired(entry: Entry | None, digits: int = 2) -> tuple[str, str]:
+    """Ours, then hers."""
+    return ("", "") if entry is None else (mean_text(entry, digits), number(entry.published, digits))

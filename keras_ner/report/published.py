@@ -1,8 +1,9 @@
-"""The thesis's numbers, and the verdict on ours."""
+"""The theses' numbers, and the verdict on ours."""
 
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from keras_ner.experiments.cell import Cell
 from keras_ner.report.parts import Entry
@@ -12,10 +13,23 @@ TOLERANCE = 2.0  # points of F1, either way
 Published = dict[str, dict[str, float]]  # by row, then column
 
 
-@cache
 def published(source: str | None) -> Published:
     """The numbers of a table or figure of Silva's, such as "Table 6.10"."""
-    return tomllib.loads(Path(__file__).with_name("silva.toml").read_text("utf-8"))[source] if source else {}
+    return _read("silva.toml")[source] if source else {}
+
+
+def published_by_chaves(source: str) -> Published:
+    table = _read("chaves.toml")[source]
+    return {row: dict(zip(table["columns"], table[row], strict=True)) for row in table if row != "columns"}
+
+
+@cache
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(name).read_text("utf-8"))
+
+
+def run_count(cell: Cell) -> str:
+    return str(len(cell.records)) + (f" of {len(cell.runs)}" if len(cell.records) < len(cell.runs) else "")
 
 
 def withheld(*cells: Cell) -> str | None:

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from keras_ner.evaluation.scores import Counts, Scores, macro, micro
 from keras_ner.experiments.cell import METRICS, Cell, percent
 from keras_ner.experiments.departures import counted
-from keras_ner.report.parts import Entry, Table, mean_entry, mean_text, number
-from keras_ner.report.published import Published, published, verdict, withheld
+from keras_ner.report.parts import Entry, Table, mean_entry, number, paired
+from keras_ner.report.published import Published, published, run_count, verdict, withheld
 
 _MEANS = "CoNLL micro scores on MiniHAREM, in percent: mean ± standard deviation over the runs."
 
@@ -22,8 +22,8 @@ def mean_scores(cells: Sequence[Cell], source: str, title: str) -> Table:
             metric: _entry(cell.row, column, cell.values(metric), hers) for column, metric in cell.columns.items()
         }
         entries += by_metric.values()
-        pairs = (text for metric in metrics for text in _pair(by_metric.get(metric)))
-        rows.append([cell.name, *pairs, _runs(cell), verdict(cell, by_metric.get("F1"))])
+        pairs = (text for metric in metrics for text in paired(by_metric.get(metric)))
+        rows.append([cell.name, *pairs, run_count(cell), verdict(cell, by_metric.get("F1"))])
     return Table(f"{source}: {title}", ["", *_headings(metrics), "Runs", "Verdict"], rows, entries, [_MEANS])
 
 
@@ -70,7 +70,7 @@ def beside_the_best(cells: Sequence[Cell], rivals: Mapping[str | None, str], tit
         f1 = _entry(cell.row, "F1", cell.values(), best)
         gap = "" if f1.measured is None or f1.published is None else f"{f1.measured - f1.published:+.2f}"
         comparison = [rivals.get(cell.gold, ""), number(f1.published), withheld(cell) or gap]
-        rows.append([cell.row, *(_pair(ours.get(metric))[0] for metric in METRICS), _runs(cell), *comparison])
+        rows.append([cell.row, *(paired(ours.get(metric))[0] for metric in METRICS), run_count(cell), *comparison])
     header = ["", *METRICS, "Runs", "Compared with", "Its F1", "Difference"]
     return Table(title, header, rows, entries, [_MEANS, *notes])
 
@@ -103,13 +103,9 @@ def _one_run(
         row = {m: _entry(name, m, [percent(scores, m) for scores, _ in found], hers) for m in cell.columns}
         count = _entry(name, support, [gold for _, gold in found], hers)
         entries += [*row.values(), count]
-        pairs = [text for entry in row.values() for text in _pair(entry)]
-        rows.append([name, *pairs, *_pair(count, 0), verdict(cell, row.get("F1")) if name in judged else ""])
+        pairs = [text for entry in row.values() for text in paired(entry)]
+        rows.append([name, *pairs, *paired(count, 0), verdict(cell, row.get("F1")) if name in judged else ""])
     return Table(f"{source}: {title}", ["", *_headings([*cell.columns, support]), "Verdict"], rows, entries, [note])
-
-
-def _runs(cell: Cell) -> str:
-    return str(len(cell.records)) + (f" of {len(cell.runs)}" if len(cell.records) < len(cell.runs) else "")
 
 
 def _entry(row: str, column: str, values: Sequence[float], hers: Published) -> Entry:
@@ -118,10 +114,3 @@ def _entry(row: str, column: str, values: Sequence[float], hers: Published) -> E
 
 def _headings(columns: Sequence[str]) -> list[str]:
     return [heading for column in columns for heading in (column, "Silva")]
-
-
-def _pair(entry: Entry | None, digits: int = 2) -> tuple[str, str]:
-    """Ours, then hers."""
-    if entry is None:
-        return "", ""
-    return mean_text(entry, digits), number(entry.published, digits)

@@ -17,7 +17,7 @@ def preamble(study: Study) -> list[str]:
     ]
     lines = [f"Profile {study.label}{' (incomplete)' if study.missing else ''}."]
     if not profile.is_result:
-        lines = [f"Profile {study.label}: NO RESULT, only a check on {profile.documents} documents that the code runs."]
+        lines = [f"Profile {study.label}: NO RESULT, only a check on a few documents that the code runs."]
     substitutes = _distinct(text for cell in cells for text in cell.substitutes)
     for heading, texts in (
         ("As in the thesis", protocol),

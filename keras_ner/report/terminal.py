@@ -11,6 +11,8 @@ from rich.table import Table as RichTable
 from keras_ner.report import text_formats
 from keras_ner.report.parts import Section, Table
 
+_AUTHORS = {"Silva", "Chaves"}  # such a column stays with ours, on its left
+
 
 def show(sections: Sequence[Section]) -> None:
     console = _console()
@@ -46,9 +48,9 @@ def _columns_that_fit(table: Table, width: int) -> list[list[int]]:
     widths = [2 + max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)]
     parts = [[0]]
     for index in range(1, len(widths)):
-        if table.header[index] == "Silva":
+        if table.header[index] in _AUTHORS:
             continue
-        pair = [index, index + 1] if "Silva" in table.header[index + 1 : index + 2] else [index]
+        pair = [index, index + 1] if _AUTHORS.intersection(table.header[index + 1 : index + 2]) else [index]
         if len(parts[-1]) > 1 and sum(widths[column] for column in parts[-1] + pair) > width:
             parts.append([0])
         parts[-1] += pair

@@ -1,8 +1,21 @@
-"""The models. Importing this package starts TensorFlow."""
+"""The models. Each is imported when it is needed, since TensorFlow and spaCy take seconds to start."""
 
-import keras_ner.layers  # noqa: F401  (first, because it imports Keras without its start-up notices)
-from keras_ner.taggers.bilstm import BiLSTMTagger
-from keras_ner.taggers.fine_tuner import FineTuner
-from keras_ner.taggers.piece_tagger import PieceTagger
+from importlib import import_module
+from typing import Any
 
-TAGGERS: dict[str, type[PieceTagger]] = {"bert": FineTuner, "bilstm": BiLSTMTagger}  # as in `settings.MODELS`
+# By the names in `settings.MODELS`.
+_CLASSES = {
+    "bert": ("fine_tuner", "FineTuner"),
+    "bilstm": ("bilstm", "BiLSTMTagger"),
+    "word-bilstm": ("word_bilstm", "WordBiLSTMTagger"),
+    "cnn": ("cnn", "CNNTagger"),
+}
+
+
+def tagger_class(model: str) -> Any:
+    if model == "cnn":
+        import_module("keras_ner.taggers.spacy_extra").require_spacy()
+    else:
+        import_module("keras_ner.layers")  # first, because it imports Keras without its start-up notices
+    module, name = _CLASSES[model]
+    return getattr(import_module(f"keras_ner.taggers.{module}"), name)

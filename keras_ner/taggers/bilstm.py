@@ -15,7 +15,8 @@ from keras_ner.layers.bert_encoder import BertEncoder
 from keras_ner.layers.bilstm import BiLSTM
 from keras_ner.layers.checkpoint import load_encoder, read_architecture
 from keras_ner.settings import BiLSTMConfig
-from keras_ner.taggers.piece_tagger import PieceTagger, tag_scores
+from keras_ner.taggers.network import tag_scores, variables_of
+from keras_ner.taggers.piece_tagger import PieceTagger
 from keras_ner.taggers.training import Epoch, train
 from keras_ner.taggers.windowed import FEATURES, ID, REAL, TAG, Window, Windowed, stacked, windows_of
 
@@ -32,7 +33,8 @@ def build_model(config: BiLSTMConfig, width: int, classes: int, embedding: keras
         inputs.append(mask := keras.Input((config.window,), dtype="bool", name="mask"))
     states = BiLSTM(config.units, input_dropout=config.input_dropout, name="bilstm")(parts, mask=mask)
     dense = keras.layers.Dense(classes, name="head")
-    logits, loss = tag_scores(config, keras.layers.Dropout(config.dropout)(states), dense)
+    states = keras.layers.Dropout(config.dropout)(states)
+    logits, loss = tag_scores(dense(states), crf=config.crf, all_counted=config.spurious_labels)
 
     model = keras.Model(inputs, logits)
     rate = keras.optimizers.schedules.InverseTimeDecay(config.learning_rate, 1, config.rate_decay)
@@ -58,7 +60,7 @@ class BiLSTMTagger(PieceTagger[BiLSTMConfig]):
         vars(self).pop("_vectors", None)  # training reads them from disk, so the encoder's memory is freed
         self.model = self._pretrained()
         return train(
-            self.model,
+            variables_of(self.model),
             windows=lambda epoch: training,
             step=self._step,
             validate=lambda: self._validate(validation, held_out),

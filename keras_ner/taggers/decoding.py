@@ -1,15 +1,12 @@
-"""From a score per word and tag to entities with a confidence."""
+"""From a score per word and tag to each word's tag, with its probability."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from keras import ops
 from scipy.special import softmax
 
-from keras_ner.corpus.document import Document
-from keras_ner.corpus.tags import chunks, with_chunks
 from keras_ner.layers.crf import CRF
 
 _PADDED_WORDS = 100_000  # in one batch of documents
@@ -37,16 +34,6 @@ def best_paths(scores: Sequence[np.ndarray], crf: CRF | None, allowed: np.ndarra
         for row, index in enumerate(batch):
             paths[index] = _path(tags[row][mask[row]], marginals[row][mask[row]])
     return paths
-
-
-def with_scored_tags(document: Document, tags: Sequence[str], probabilities: np.ndarray) -> Document:
-    """An entity is as certain as its least certain word, and so is the document."""
-
-    def least(words: slice) -> float:
-        return round(float(probabilities[words].min(initial=1)), 4)
-
-    found = (replace(chunk, score=least(slice(chunk.start, chunk.end))) for chunk in chunks(tags))
-    return replace(with_chunks(document, found), confidence=least(slice(None)))
 
 
 def _path(tags: np.ndarray, probabilities: np.ndarray) -> Path:

@@ -13,8 +13,9 @@ from keras_ner.layers.checkpoint import load_weights, read_architecture
 from keras_ner.layers.hardware import fastest_policy, precision
 from keras_ner.layers.optimizer import FineTuningAdamW, WarmUpThenDecay
 from keras_ner.settings import FineTuneConfig
+from keras_ner.taggers.network import tag_scores, variables_of
 from keras_ner.taggers.numbering import IGNORED
-from keras_ner.taggers.piece_tagger import PieceTagger, tag_scores
+from keras_ner.taggers.piece_tagger import PieceTagger
 from keras_ner.taggers.training import Epoch, batches, train
 from keras_ner.taggers.windowed import FEATURES, ID, REAL, TAG, Window, Windowed, stacked, windows_of
 
@@ -34,7 +35,8 @@ def build_model(
         states = keras.layers.Concatenate()([states, embedding(inputs[-1])])
     small = keras.initializers.TruncatedNormal(stddev=0.02)
     head = keras.layers.Dense(classes, kernel_initializer=small, dtype="float32", name="head")
-    logits, loss = tag_scores(config, keras.layers.Dropout(architecture.dropout)(states), head)
+    states = keras.layers.Dropout(architecture.dropout)(states)
+    logits, loss = tag_scores(head(states), crf=config.crf, all_counted=config.spurious_labels)
     model = keras.Model(inputs, logits)
     model.jit_compile = False  # on a CPU, oneDNN multiplies matrices faster than XLA
     return model, loss
@@ -86,7 +88,7 @@ class FineTuner(PieceTagger[FineTuneConfig]):
             compile_model(self.model, loss, config, steps)
         load_weights(self._encoder(), self.source.fetch())
         history = train(
-            self.model,
+            variables_of(self.model),
             windows=windows,
             step=self._step,
             validate=lambda: self._validate(windows_of(held_out), held_out),

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from keras_ner.corpus.document import Document
-from keras_ner.corpus.tags import OUTSIDE, may_follow, tag_set, tags_of
+from keras_ner.corpus.tags import OUTSIDE, legal_transitions, tag_set, tags_of
 from keras_ner.encoding.pieces import SPURIOUS, Pieces
 from keras_ner.features.extractor import FeatureExtractor
 from keras_ner.layers.feature_embedding import FeatureEmbedding
@@ -46,7 +46,7 @@ class TagNumbers(Vocabulary):
 
     def legal_transitions(self) -> np.ndarray:
         """What the CRF calls `allowed`."""
-        return np.array([[may_follow(before, tag) for tag in self.values] for before in (*self.values, OUTSIDE)])
+        return np.array(legal_transitions(self.values))
 
 
 class FeatureNumbers:

@@ -1,15 +1,13 @@
 """What Silva's two models share: windows of pieces in, a score per piece and tag out (section 5.3)."""
 
 import shutil
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TypeVar
 
 import keras
 import numpy as np
-import safetensors.numpy
-from scipy.special import log_softmax
 
 from keras_ner.cache import CacheEntry
 from keras_ner.corpus.document import Document
@@ -21,33 +19,23 @@ from keras_ner.evaluation.scores import count_entities, micro
 from keras_ner.features.extractor import FeatureExtractor
 from keras_ner.layers.bert_encoder import BertEncoder
 from keras_ner.layers.checkpoint import save_weights
-from keras_ner.layers.crf import CRF
-from keras_ner.layers.tensor import Tensor
-from keras_ner.settings import Config
-from keras_ner.taggers.decoding import best_paths, with_scored_tags
+from keras_ner.settings import EncoderConfig, Feature
+from keras_ner.taggers.base import BaseTagger, load_variables, save_variables, with_scored_tags
+from keras_ner.taggers.decoding import best_paths
+from keras_ner.taggers.network import crf_of, own_weights, validation_measures
 from keras_ner.taggers.numbering import IGNORED, FeatureNumbers, TagNumbers
 from keras_ner.taggers.training import Epoch, batches
 from keras_ner.taggers.windowed import TAG, Window, Windowed, WindowMaker, stacked, windows_of
 
-C = TypeVar("C", bound=Config)
+C = TypeVar("C", bound=EncoderConfig)
 
 
-def tag_scores(config: Config, states: Tensor, dense: keras.layers.Dense) -> tuple[Tensor, Any]:
-    """A network's last layers, and the loss that goes with them."""
-    if config.crf:
-        crf = CRF(name="crf")
-        return crf(dense(states)), crf.loss
-    ignored = None if config.spurious_labels else IGNORED
-    # The softmax is in the loss.
-    return dense(states), keras.losses.SparseCategoricalCrossentropy(True, ignored, dtype="float32")
-
-
-class PieceTagger(ABC, Generic[C]):
+class PieceTagger(BaseTagger[C]):
     model: keras.Model
-    policy = "float32"  # the precision that it was trained in
 
     def __init__(self, config: C, extractor: FeatureExtractor, source: EncoderSource | None = None) -> None:
-        self.config, self.extractor = config, extractor
+        super().__init__(config)
+        self.extractor = extractor
         self.source = source or resolve_encoder(config.encoder, online=True)
         self._tokenizer = PieceTokenizer(self.source.fetch())
         self._windowing = Windowing(size=config.window, stride=config.stride, wrapped=config.wrap_windows)
@@ -60,7 +48,7 @@ class PieceTagger(ABC, Generic[C]):
         seed: int,
         checkpoint: CacheEntry | None = None,
     ) -> list[Epoch]:
-        """One round (section 5.5). Without `validation` documents, the configured share is held out."""
+        """One round (section 5.5)."""
         labels = (entity.label for document in documents for entity in document.entities)
         self._number(labels, FeatureNumbers.seen_in(self.extractor, documents))
         encoded = self._encode(documents, cached=True)
@@ -71,7 +59,6 @@ class PieceTagger(ABC, Generic[C]):
         return self._fit(encoded, self._encode(validation, cached=True), seed, checkpoint)
 
     def predict(self, documents: Sequence[Document], *, cached: bool = False) -> list[Document]:
-        """The documents with the predicted entities in place of their own. `cached` keeps frozen vectors on disk."""
         encoded = self._encode(documents, cached=cached)
         return self._decode(encoded, self._logits(windows_of(encoded))) if encoded else []
 
@@ -83,6 +70,10 @@ class PieceTagger(ABC, Generic[C]):
     def feature_values(self) -> Mapping[str, Sequence[str]]:
         return self._maker.features.values
 
+    @property
+    def word_lists(self) -> Mapping[str, Iterable[str]]:
+        return self.extractor.word_lists if Feature.LEXICAL in self.config.features else {}
+
     def save(self, folder: Path) -> None:
         """`encoder/` in Hugging Face's layout, the other weights, and the features' models."""
         (folder / "encoder").mkdir()
@@ -90,17 +81,14 @@ class PieceTagger(ABC, Generic[C]):
             if file.exists():
                 shutil.copyfile(file, folder / "encoder" / file.name)
         save_weights(self._encoder(), folder / "encoder")
-        weights = {name: weight.numpy() for name, weight in self._own_weights().items()}
-        (folder / "weights.safetensors").write_bytes(safetensors.numpy.save(weights))
+        save_variables(own_weights(self.model), folder)
         self.extractor.save(folder / "features")
 
     def restore(self, folder: Path, labels: Iterable[str], feature_values: Mapping[str, Sequence[str]]) -> None:
         """Undo `save`, on a tagger whose source is the folder's encoder."""
         self._number(labels, FeatureNumbers(self.extractor, feature_values))
         self.model = self._pretrained()
-        stored = safetensors.numpy.load_file(folder / "weights.safetensors")
-        for name, weight in self._own_weights().items():
-            weight.assign(stored[name])
+        load_variables(own_weights(self.model), folder)
 
     @abstractmethod
     def _fit(
@@ -116,10 +104,6 @@ class PieceTagger(ABC, Generic[C]):
 
     @abstractmethod
     def _encoder(self) -> BertEncoder: ...
-
-    def _own_weights(self) -> dict[str, keras.Variable]:
-        layers = (layer for layer in self.model.layers if layer.name != "encoder")
-        return {f"{layer.name}.{index}": weight for layer in layers for index, weight in enumerate(layer.weights)}
 
     def _number(self, labels: Iterable[str], features: FeatureNumbers) -> None:
         tags = TagNumbers(labels, spurious=self.config.spurious_labels)
@@ -156,8 +140,7 @@ class PieceTagger(ABC, Generic[C]):
             self._windowing.join(own, len(item.pieces.ids))[list(item.pieces.first)]
             for item, own in zip(encoded, np.split(logits, borders), strict=True)
         ]
-        crf = self.model.get_layer("crf") if self.config.crf else None
-        paths = best_paths(scores, crf, tags.legal_transitions() if self.config.legal_tags else None)
+        paths = best_paths(scores, crf_of(self.model), tags.legal_transitions() if self.config.legal_tags else None)
         return [
             with_scored_tags(item.document, tags.decode(path.tags), path.probabilities)
             for item, path in zip(encoded, paths, strict=True)
@@ -167,13 +150,8 @@ class PieceTagger(ABC, Generic[C]):
         """Loss and accuracy per counted piece, as in Figure 5.3, and F1 where whole documents are held out."""
         if all((window.table[:, TAG] == IGNORED).all() for window in windows):
             return {}
-        logits, tags = self._logits(windows), stacked(windows)[..., TAG]
-        counted = tags != IGNORED
-        if self.config.crf:
-            loss = keras.ops.convert_to_numpy(self.model.get_layer("crf").loss(tags, logits)).mean()
-        else:
-            loss = -np.take_along_axis(log_softmax(logits, axis=-1), tags[..., None], -1)[counted].mean()
-        measured = {"validation_loss": loss, "validation_accuracy": (logits.argmax(axis=-1) == tags)[counted].mean()}
+        logits = self._logits(windows)
+        measured = validation_measures(self.model, logits, stacked(windows)[..., TAG])
         if held_out:
             gold = [item.document for item in held_out]
             measured["validation_f1"] = micro(count_entities(gold, self._decode(held_out, logits))).f1

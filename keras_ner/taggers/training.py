@@ -6,9 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from math import isfinite
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
-import keras
 import numpy as np
 
 from keras_ner.cache import CacheEntry
@@ -19,12 +18,26 @@ Window = TypeVar("Window")
 Epoch = dict[str, float]  # what was measured in one epoch
 
 
+class Variable(Protocol):
+    """As in Keras."""
+
+    @property
+    def value(self) -> Any: ...
+
+    def assign(self, value: Any) -> Any: ...
+
+
+class Variables(NamedTuple):
+    weights: Sequence[Variable]  # those that learn
+    state: Sequence[Variable]  # all that training changes: those, and the optimiser's own
+
+
 def batches(windows: Sequence[Window], size: int) -> list[Sequence[Window]]:
     return [windows[start : start + size] for start in range(0, len(windows), size)]
 
 
 def train(
-    model: keras.Model,
+    variables: Variables,
     *,
     windows: Callable[[int], Sequence[Window]],
     step: Callable[[Sequence[Window]], Epoch],
@@ -35,13 +48,12 @@ def train(
     keep_best: bool = False,
     checkpoint: CacheEntry | None = None,
 ) -> list[Epoch]:
-    """Train a compiled model, going on from the checkpoint if there is one. Returns the history.
+    """Train a model's variables, going on from the checkpoint if there is one. Returns the history.
 
     `windows` gives an epoch's windows, as many in one epoch as in another. `step` trains on a batch of them.
     With `keep_best`, the model ends with the weights of the `best_epoch`.
     """
-    model.optimizer.build(model.trainable_variables)
-    history, best = _restore(model, checkpoint) if checkpoint else ([], [])
+    history, best = _restore(variables.state, checkpoint) if checkpoint else ([], [])
     steps = len(batches(windows(0), batch_size))
     with bar(f"Training for {epochs} epochs", epochs * steps, len(history) * steps) as shown:
         for epoch in range(len(history), epochs):
@@ -60,14 +72,14 @@ def train(
             measured = {**means, **validate(), "seconds": time.perf_counter() - started}
             history.append({name: round(float(value), 6) for name, value in measured.items()})
             if keep_best and best_epoch(history) == len(history):
-                best[:] = [weight.numpy() for weight in model.trainable_weights]
+                best[:] = [np.array(weight.value) for weight in variables.weights]
             if checkpoint:
-                checkpoint.replace(lambda path: _save(model, history, best, path))
+                checkpoint.replace(lambda path: _save(variables.state, history, best, path))
             if not console.is_terminal:  # a log file shows no bars
                 left = duration(measured["seconds"] * (epochs - epoch - 1))
                 f1 = f", validation F1 {100 * measured['validation_f1']:.2f}" if "validation_f1" in measured else ""
                 console.print(f"  epoch {epoch + 1} of {epochs}: loss {means['loss']:.4f}{f1}, {left} left")
-    for weight, values in zip(model.trainable_weights, best, strict=False):
+    for weight, values in zip(variables.weights, best, strict=False):
         weight.assign(values)
     return history
 
@@ -78,26 +90,18 @@ def best_epoch(history: Sequence[Epoch]) -> int:
     return max(merits)[-1]
 
 
-def _state(model: keras.Model) -> list[keras.Variable]:
-    """The weights that learn, dropout's random generators, and the optimiser's step and moments."""
-    # A model's metrics add variables of their own at the first step, and carry nothing over.
-    frozen = {id(weight) for weight in model.non_trainable_weights}
-    changing = [variable for layer in model.layers for variable in layer.variables if id(variable) not in frozen]
-    return [*changing, *model.optimizer.variables]
-
-
-def _save(model: keras.Model, history: list[Epoch], best: list[np.ndarray], path: Path) -> None:
+def _save(state: Sequence[Variable], history: list[Epoch], best: list[np.ndarray], path: Path) -> None:
     # Given tensors, NumPy copies one at a time. All at once they can be gigabytes.
-    np.savez(path, *(variable.value for variable in _state(model)), *best, history=json.dumps(history))
+    np.savez(path, *(variable.value for variable in state), *best, history=json.dumps(history))
 
 
-def _restore(model: keras.Model, checkpoint: CacheEntry) -> tuple[list[Epoch], list[np.ndarray]]:
+def _restore(state: Sequence[Variable], checkpoint: CacheEntry) -> tuple[list[Epoch], list[np.ndarray]]:
     if not (path := checkpoint.find()):
         return [], []
     with np.load(path, allow_pickle=False) as saved:
-        for index, variable in enumerate(_state(model)):
+        for index, variable in enumerate(state):
             variable.assign(saved[f"arr_{index}"])
-        best = [saved[f"arr_{index}"] for index in range(len(_state(model)), len(saved.files) - 1)]
+        best = [saved[f"arr_{index}"] for index in range(len(state), len(saved.files) - 1)]
         history = json.loads(str(saved["history"]))
     console.print(f"Going on after epoch {len(history)}.")
     return history, best

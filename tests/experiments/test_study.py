@@ -7,7 +7,7 @@ import pytest
 from keras_ner.corpus.scenario import SELECTIVE, TOTAL
 from keras_ner.errors import KerasNerError
 from keras_ner.experiments.profiles import CPU, THESIS
-from keras_ner.experiments.study import Study
+from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.parts import Report, Section
 from keras_ner.report.score_tables import class_scores, mean_scores
 from keras_ner.report.section import preamble, worth_showing
@@ -26,7 +26,7 @@ GRID = {
 @pytest.fixture
 def study(store):
     def study(profile, *only):
-        made = Study(profile, store, only)
+        made = SilvaStudy(profile, store, only)
         made.runs(MODELS, scenarios=(TOTAL, SELECTIVE))
         return made
 
@@ -41,7 +41,7 @@ def test_the_thesis_profile_is_table_5_13(study):
 
 
 def test_the_thesis_profile_fine_tunes_as_section_5_4_says(store):
-    (cell,) = Study(THESIS, store).runs({"BERT-PT": FineTuneConfig()})
+    (cell,) = SilvaStudy(THESIS, store).runs({"BERT-PT": FineTuneConfig()})
     stated = {"epochs": 50, "batch_size": 16, "weight_decay": 0.1, "learning_rate": 1e-5, "warm_up": 100}
     assert cell.runs[0].config.items() >= {**stated, "window": 512, "stride": 128}.items()
     assert (len(cell.runs), cell.departures) == (10, ())
@@ -71,12 +71,12 @@ def test_the_cpu_profile_names_each_departure(study):
 
 
 def test_a_profile_leaves_alone_what_a_table_compares(store):
-    thesis, cpu = (Study(profile, store).grid(GRID, seeds=5) for profile in (THESIS, CPU))
+    thesis, cpu = (SilvaStudy(profile, store).grid(GRID, seeds=5) for profile in (THESIS, CPU))
     assert [cell.runs for cell in cpu] == [(), thesis[1].runs, (), thesis[3].runs]
     assert not any(cell.departures for cell in cpu)
     with pytest.raises(KerasNerError, match="compares values of encoder"):
-        Study(replace(THESIS, overrides={"encoder": BERT_ML}), store).grid(GRID)
-    chosen = Study(replace(THESIS, overrides={"encoder": BERT_ML}), store, ["BERT-PT"]).grid(GRID, seeds=5)
+        SilvaStudy(replace(THESIS, overrides={"encoder": BERT_ML}), store).grid(GRID)
+    chosen = SilvaStudy(replace(THESIS, overrides={"encoder": BERT_ML}), store, ["BERT-PT"]).grid(GRID, seeds=5)
     assert [cell.departures for cell in chosen] == [("multilingual BERT (thesis: BERTimbau)",)] * 2
 
 

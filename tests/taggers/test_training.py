@@ -1,16 +1,17 @@
-from keras_ner.taggers.training import train  # isort: skip
 import keras
 import numpy as np
 import pytest
 
 from keras_ner.cache import CacheEntry
+from keras_ner.taggers.network import variables_of
+from keras_ner.taggers.training import train
 
 
 def test_an_epochs_loss_is_the_mean_over_all_windows_though_batches_are_unequal():
     model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, kernel_initializer="ones")])
     model.compile(keras.optimizers.SGD(0.0), "mean_squared_error")
     (epoch,) = train(
-        model,
+        variables_of(model),
         windows=lambda epoch: [1.0, 2.0, 3.0, 4.0, 5.0],
         step=lambda batch: model.train_on_batch(np.array(batch)[:, None], np.zeros((len(batch), 1)), return_dict=True),
         validate=dict,
@@ -27,7 +28,7 @@ def test_the_best_epochs_weights_are_kept_also_across_an_interruption(empty_cach
         model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, None, False, "zeros")])
         model.compile(keras.optimizers.SGD(1.0), lambda truth, output: -output)
         train(
-            model,
+            variables_of(model),
             windows=lambda epoch: [1.0],
             step=lambda batch: model.train_on_batch(np.ones((1, 1)), np.ones((1, 1)), return_dict=True),
             validate=lambda: dict(zip(("validation_f1", "validation_loss"), scores.pop(0), strict=True)),

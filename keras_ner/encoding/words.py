@@ -1,0 +1,34 @@
+"""Whole words as the rows of an embedding."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+from keras_ner.features.orthography import word_shape
+
+# An unknown word keeps its shape, since a capital says much about a name. The shapes are the first rows.
+_SHAPES = ("LOW", "1-UP", "UP", "MISC")
+
+
+class WordNumbers:
+    def __init__(self, known: Sequence[str]) -> None:
+        self.known = known
+        self._numbers = {word: number for number, word in enumerate(known, start=len(_SHAPES))}
+
+    @classmethod
+    def of(cls, words: Iterable[str]) -> Self:
+        """JSON cannot store half of a surrogate pair, so such a word stays unknown."""
+        return cls(sorted(word for word in set(words) if word.encode(errors="ignore").decode() == word))
+
+    def __len__(self) -> int:
+        return len(_SHAPES) + len(self.known)
+
+    def numbers(self, words: Sequence[str]) -> list[int]:
+        return [self._numbers.get(word, unknown) for word, unknown in zip(words, self.as_unknown(words), strict=True)]
+
+    def as_unknown(self, words: Iterable[str]) -> list[int]:
+        return [_SHAPES.index(word_shape(word)) for word in words]
+
+
+def seen_once(words: Iterable[str]) -> list[str]:
+    return [word for word, count in Counter(words).items() if count == 1]

@@ -1,0 +1,20 @@
+"""What is installed of spaCy, found out without importing it."""
+
+from importlib import metadata, util
+
+from keras_ner.errors import KerasNerError
+
+PIPELINE = "pt_core_news_sm"
+
+
+def require_spacy() -> None:
+    if not util.find_spec("spacy"):
+        raise KerasNerError('The model cnn needs spaCy. In your clone of keras_ner, run: pip install -e ".[cnn]"')
+
+
+def installed_pipeline() -> str | None:
+    """The Portuguese pipeline, with its version."""
+    try:
+        return f"{PIPELINE}@{metadata.version(PIPELINE)}"
+    except metadata.PackageNotFoundError:
+        return None

@@ -1,0 +1,16 @@
+"""Chaves's Table 1: each label's mentions in a stratified split."""
+
+from keras_ner.cli.reproduce import main
+from keras_ner.experiments.chaves_study import ChavesStudy
+from keras_ner.report.parts import Report
+from keras_ner.report.split_tables import mention_shares
+from keras_ner.report.weighted_tables import chaves_own
+
+
+def build(study: ChavesStudy) -> Report:
+    cells = study.splits("stratified")
+    return Report(*mention_shares(cells, "Table 1", "mentions by label"), chaves_own("Table 1"))
+
+
+if __name__ == "__main__":
+    main(build)

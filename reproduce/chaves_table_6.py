@@ -1,0 +1,15 @@
+"""Chaves's Table 6: the CNN, the BiLSTM-CRF and BERT, by label."""
+
+from keras_ner.cli.reproduce import main
+from keras_ner.experiments.chaves_study import MODELS, ChavesStudy
+from keras_ner.report.parts import Report
+from keras_ner.report.weighted_tables import chaves_own, label_scores
+
+
+def build(study: ChavesStudy) -> Report:
+    cells = study.by_model(MODELS)
+    return Report(label_scores(cells, "Table 6", "the three models by label"), chaves_own("Table 6"))
+
+
+if __name__ == "__main__":
+    main(build)
