@@ -11,6 +11,7 @@ import numpy as np
 import spacy
 from spacy.tokens import Doc
 from spacy.training import Example
+from thinc.api import use_ops
 
 from keras_ner.errors import KerasNerError
 from keras_ner.taggers.spacy_extra import PIPELINE
@@ -46,7 +47,8 @@ _ARCHITECTURE = {
 
 def build_recogniser(labels: int) -> Any:
     """Its labels are "0", "1" and so on, since spaCy gives some characters in a label a meaning."""
-    recogniser = spacy.blank("pt").add_pipe("ner", config={"model": _ARCHITECTURE})
+    with use_ops("numpy", use_blis=False):  # NumPy multiplies matrices faster than the BLIS that spaCy brings
+        recogniser = spacy.blank("pt").add_pipe("ner", config={"model": _ARCHITECTURE})
     for label in range(labels):
         recogniser.add_label(str(label))
     sample = Doc(recogniser.vocab, ["a"])
