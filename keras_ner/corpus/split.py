@@ -45,8 +45,8 @@ def mention_counts(documents: Sequence[Document]) -> np.ndarray:
     return counts
 
 
-def divide(documents: Sequence[Document], ratios: Sequence[float], method: Method, seed: int) -> Parts:
-    """Chaves, sections 5.2 and 5.5. Each part keeps the corpus's order."""
+def divide(documents: Sequence[Document], ratios: Sequence[float], method: Method, seed: int, start: int = 0) -> Parts:
+    """Chaves, sections 5.2 and 5.5. Each part keeps the corpus's order. A split in order begins at `start`."""
     random, used = np.random.default_rng(seed), np.flatnonzero(ratios)
     shares = np.array(ratios)[used] / sum(ratios)
     if method == "stratified":
@@ -54,8 +54,6 @@ def divide(documents: Sequence[Document], ratios: Sequence[float], method: Metho
     else:
         borders = np.round(np.cumsum(shares) * len(documents))
         places = np.searchsorted(borders, np.arange(len(documents)), side="right")
-        # In order, seed 0 starts at the first document. Steps of the golden ratio spread the other seeds' starts.
-        start = round(seed * 0.618034 % 1 * len(documents))
         places = random.permutation(places) if method == "shuffled" else np.roll(places, start)
     return Parts(*([documents[index] for index in np.flatnonzero(used[places] == part).tolist()] for part in range(3)))
 

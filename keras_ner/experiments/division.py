@@ -64,7 +64,9 @@ class Division:
 
     @cached_property
     def parts(self) -> Parts:
-        return divide(self.labelled, RATIOS, self.method, self.seed)
+        # So that splits in order differ too, steps of the golden ratio spread their starts. Seed 0 starts at the top.
+        start = round(self.seed * 0.618034 % 1 * len(self.labelled))
+        return divide(self.labelled, RATIOS, self.method, self.seed, start)
 
     @property
     def training(self) -> list[Document]:

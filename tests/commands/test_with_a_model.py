@@ -24,11 +24,14 @@ from keras_ner.features.pos import PosTagger
 from keras_ner.features.spotter import EntitySpotter
 from keras_ner.settings import ALL_FEATURES, BERT_ML, TINY_ENCODER, BiLSTMConfig
 
-SMALL = {"encoder": TINY_ENCODER, "window": 32, "stride": 16, "feature_size": 8}
+TINY = {"encoder": TINY_ENCODER, "feature_size": 8}
 SETTINGS = {
-    "bert": {"features": "orthographic", "learning_rate": 1e-3, "head_rate": 0.05, "epochs": 10},
-    "bilstm": {"features": "all", "crf": True, "units": 8, "learning_rate": 0.05, "batch_size": 8, "epochs": 5},
+    "bert": {**TINY, "features": "orthographic", "learning_rate": 1e-3, "head_rate": 0.05, "epochs": 10},
+    "bilstm": {**TINY, "features": "all", "crf": True, "units": 8, "learning_rate": 0.05, "batch_size": 8, "epochs": 5},
+    "word-bilstm": {"units": 8, "learning_rate": 0.05, "epochs": 15},
+    "cnn": {"pretrained": False, "epochs": 10},
 }
+FROM_TEXT = ("bert", "word-bilstm", "cnn")  # the BiLSTM here needs a POS column
 LABEL = "LOCALIZAÇÃO-PUB"
 
 
@@ -46,7 +49,7 @@ def trained(documents, tmp_path_factory):
     """Each model with its folder."""
     folders = {model: tmp_path_factory.mktemp("models") / model for model in SETTINGS}
     return {
-        m: (keras_ner.train(documents, out=out, model=m, **SMALL, **SETTINGS[m]), out) for m, out in folders.items()
+        m: (keras_ner.train(documents, out=out, model=m, window=32, stride=16, **SETTINGS[m]), out) for m, out in folders.items()
     }
 
 
@@ -108,22 +111,27 @@ def test_a_model_that_learned_a_pos_column_asks_for_one(trained):
         trained["bilstm"][0].predict(["Ana chegou."])
 
 
-def test_nothing_is_cut_or_dropped_around_any_windows_edge(bert):
+@pytest.mark.parametrize("model", FROM_TEXT)
+def test_nothing_is_cut_or_dropped_around_any_windows_edge(trained, model):
+    tagger, _ = trained[model]
     texts = ["chuva " * n + "Zulmira chegou." for n in (*range(40), 4000)]
     gold = [(text, {"entities": [(len(text) - 15, len(text) - 8, LABEL)]}) for text in texts]
-    predicted = bert.predict(texts)
-    assert keras_ner.evaluate(gold, predicted).f1 == keras_ner.evaluate(gold, bert).f1 == 1
+    predicted = tagger.predict(texts)
+    assert keras_ner.evaluate(gold, predicted).f1 == keras_ner.evaluate(gold, tagger).f1 == 1
 
 
-def test_offsets_count_the_text_as_given_and_an_empty_text_keeps_its_place(bert):
-    decomposed, empty, crlf = bert.predict(["Conceic\u0327a\u0303o chegou.", "", "chuva\r\nZulmira chegou."])
+@pytest.mark.parametrize("model", FROM_TEXT)
+def test_offsets_count_the_text_as_given_and_an_empty_text_keeps_its_place(trained, model):
+    tagger, _ = trained[model]
+    decomposed, empty, crlf = tagger.predict(["Conceic\u0327a\u0303o chegou.", "", "chuva\r\nZulmira chegou."])
     assert [(e.start, e.end) for d in (decomposed, crlf) for e in d.entities] == [(0, 11), (7, 14)]
     assert (empty.text, empty.entities, crlf.entities[0].text) == ("", (), "Zulmira")
-    assert "<mark" in bert.predict("Ana chegou.")._repr_html_()
+    assert "<mark" in tagger.predict("Ana chegou.")._repr_html_()
 
 
-def test_one_word_gets_the_same_score_alone_and_beside_a_long_text(bert):
-    (alone,), (beside,) = bert.predict(["Ana"])[0].entities, bert.predict(["Ana", "chuva " * 99])[0].entities
+@pytest.mark.parametrize("model", FROM_TEXT)
+def test_one_word_gets_the_same_score_alone_and_beside_a_long_text(trained, model):
+    (alone,), (beside,) = (trained[model][0].predict(["Ana", *rest])[0].entities for rest in ([], ["chuva " * 99]))
     assert 0.5 < alone.score <= 1
     assert (alone, alone.score) == (beside, pytest.approx(beside.score, abs=2e-4))
 
@@ -177,15 +185,12 @@ def test_a_corrected_export_trains_the_next_model(run, trained):
 
 def test_compare_writes_its_tables_without_any_text_and_trains_nothing_twice(run, documents):
     keras_ner.write([replace(document, id=f"segredo{document.id}") for document in documents], "corpus.jsonl")
-    for name, units in (("narrow", 2), ("wide", 4)):
-        Path(f"{name}.toml").write_text(f'model = "bilstm"\nwindow = 16\nunits = {units}')
-    line = (
-        f"compare corpus.jsonl --models narrow.toml,wide.toml --out out --encoder {TINY_ENCODER} --epochs 1 --seeds 2"
-    )
+    Path("narrow.toml").write_text('model = "bilstm"\nwindow = 16\nunits = 2')
+    line = f"compare corpus.jsonl --models narrow.toml,cnn --out out --encoder {TINY_ENCODER} --epochs 1 --seeds 2"
     status, out, err = run(*line.split())
     assert (status, "Too few seeds" in out, "Run 4 of 4" in err) == (0, True, True)
     assert "21 for training, 3 for validation, 6 for testing" in out
-    assert set(pd.read_csv("out/tables/comparison.csv")["row"]) == {"narrow", "wide", "narrow vs wide"}
+    assert set(pd.read_csv("out/tables/comparison.csv")["row"]) == {"narrow", "cnn", "narrow vs cnn"}
     assert Path("out/figures/comparison.png").exists()
     written = b"".join(file.read_bytes() for file in Path("out").rglob("*") if file.is_file())
     assert b"Zulmira" not in written and b"segredo" not in written

@@ -32,7 +32,8 @@ def run_script(capsys):
 
     def run_script(script, *options):
         with pytest.raises(SystemExit) as ended:
-            main(runpy.run_path(str(ROOT / f"reproduce/{script}.py"))["build"], list(map(str, options)))
+            path = script if isinstance(script, Path) else ROOT / f"reproduce/{script}.py"
+            main(runpy.run_path(str(path))["build"], list(map(str, options)))
         return ended.value.code, "".join(capsys.readouterr())
 
     return run_script
@@ -51,6 +52,7 @@ def corpora(fetch):
         catalogue.FIRST_HAREM,
         catalogue.MINI_HAREM,
         catalogue.MACMORPHO,
+        *catalogue.ULYSSES_COMMENTS,
         *catalogue.SOUZA_MINI_HAREM.values(),
     ):
         fetch(file)

@@ -1,0 +1,110 @@
+"""Chaves's study: her figures, our findings, and a user's own corpus."""
+
+import gzip
+import json
+import shutil
+from dataclasses import replace
+from statistics import fmean
+
+import pytest
+
+import keras_ner
+from keras_ner.evaluation.scores import Counts, balanced_accuracy
+from keras_ner.experiments.cell import Cell
+from keras_ner.experiments.chaves_study import MEASURES, METHODS, MODELS, ChavesStudy
+from keras_ner.experiments.profiles import CPU
+from keras_ner.experiments.record import Record
+from keras_ner.experiments.store import RunStore
+from keras_ner.report.chaves_claims import RANKING, STRATIFYING, judged
+from keras_ner.report.published import published_by_chaves
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_her_table_6_recalls_give_her_table_7_balanced_accuracy(model):
+    recalls = {label: row[f"{model} Recall"] for label, row in published_by_chaves("Table 6").items()}
+    counts = {label: Counts(round(100 * recall), 10_000, 10_000) for label, recall in recalls.items()}
+    stated = published_by_chaves("Table 7")[model]["Balanced accuracy"]
+    assert (len(counts), 100 * balanced_accuracy(counts)) == (15, pytest.approx(stated, abs=0.01))
+
+
+def findings(claims, runs):
+    """The findings on F1, where each row's runs have these scores."""
+
+    def cell(row, scores):
+        records = tuple(Record.model_construct(scores={"A": Counts(score, 100, 100)}) for score in scores)
+        return Cell(model=row, row=row, columns=dict.fromkeys(MEASURES), runs=records, records=records)
+
+    return [row[-1] for row in judged([cell(*item) for item in runs.items()], claims).rows if row[1] == "F1"]
+
+
+def test_a_claim_is_tested_where_it_can_be_and_otherwise_must_hold_in_every_run():
+    others = {"shuffled": [50, 51, 52], "in-order": [53, 54, 55]}
+    assert findings(STRATIFYING, {"stratified": [56, 57, 58], **others}) == ["holds"]
+    assert findings(STRATIFYING, {"stratified": [49, 70, 80], **others}) == ["does not hold"]
+    assert findings(STRATIFYING, {"stratified": [40, 41, 42], **others}) == ["does not hold"]
+    ranked = {"BERT": [70], "CNN": [60, 61, 69], "BiLSTM-CRF": [30, 31, 60]}
+    assert findings(RANKING, ranked) == ["holds in every run", "does not hold"]
+    assert findings(RANKING, ranked | {"BERT": []})[0] == "no runs"
+
+
+def test_the_stored_models_share_their_gold_spans_and_each_split_is_another(root):
+    study = ChavesStudy(CPU, RunStore(root / "results"))
+
+    def golds(cells):
+        records = [record for cell in cells for record in cell.records]
+        return [tuple((label, c.gold) for label, c in record.scores.items() if c.gold) for record in records]
+
+    by_model, by_split = golds(study.by_model(MODELS)), golds(study.by_split(MODELS["CNN"], METHODS))
+    assert (len(by_model), len(set(by_model))) == (7, 1)
+    assert (len(by_split), len(set(by_split))) == (9, 9)
+
+
+def test_table_7_is_table_6_weighted_by_table_5(root, table):
+    shares, by_label, overall = (table(root / "results", f"chaves_table_{n}")["measured"].dropna() for n in (5, 6, 7))
+    for model in MODELS:
+        f1 = by_label.xs(f"{model} F1", level="column")
+        weights = [shares[f"stratified {label}", "test"] for label in f1.index]
+        assert fmean(f1, weights) == pytest.approx(overall[model, "F1"], abs=1e-3)
+
+
+def test_each_stored_output_says_that_its_corpus_is_a_stand_in(root):
+    outputs = [file for suffix in ("md", "tex") for file in root.glob(f"results/tables/chaves*.{suffix}")]
+    assert len(outputs) == 20
+    assert all("is a stand-in for Chaves's confidential" in file.read_text("utf-8") for file in outputs)
+
+
+def test_the_whole_study_on_a_private_corpus_writes_nothing_of_it_but_labels(run_script, tagged, tmp_path):
+    names = ["Zulmira", "Taveira", "Conceição", "Brejolândia"]
+    documents = [tagged(f"sigiloso{n} {names[n % 4]}/B-PES chegou", f"segredo{n}") for n in range(30)]
+    keras_ner.write([*documents, replace(documents[0], id="again")], corpus := tmp_path / "inquerito.jsonl")
+    results = tmp_path / "results"
+    status, printed = run_script("chaves", "--corpus", corpus, "--train", "--profile", "smoke", "--results", results)
+    assert (status, "your corpus is a stand-in" in printed) == (0, True)
+    assert len(list(results.glob("tables/*.md"))) == 10
+    assert "Duplicates dropped first: 1." in (results / "tables/chaves_table_1.md").read_text("utf-8")
+    files = [file for file in results.rglob("*") if file.is_file()]
+    written = b"".join(gzip.decompress(f.read_bytes()) if f.suffix == ".gz" else f.read_bytes() for f in files)
+    secrets = [*names, *(json.dumps(name)[1:-1] for name in names), "sigiloso", "segredo", "chegou", "inquerito"]
+    assert [secret for secret in secrets if secret.encode() in written] == []
+
+
+def test_a_users_splits_need_no_training_and_leave_the_shipped_tables_alone(root, tmp_path, run_script):
+    for folder in ("reproduce", "results/runs"):
+        shutil.copytree(root / folder, tmp_path / folder)
+    status, printed = run_script(tmp_path / "reproduce/chaves_table_1.py", "--corpus", "sample")
+    assert (status, "70 (70.0%)" in printed) == (0, True)
+    assert "the sample corpus" in (tmp_path / "results/selection/tables/chaves_table_1.md").read_text("utf-8")
+    assert "ulysses-comments" in (tmp_path / "results/tables/chaves_table_1.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("chaves_table_5", ["--corpus", "sample", "--min-mentions", 5000], "Lower --min-mentions"),
+        ("chaves_table_7", ["--corpus", "absent.jsonl"], "absent.jsonl is not a file"),
+        ("table_6_10", ["--corpus", "sample"], "--corpus is for the other thesis"),
+    ],
+)
+def test_a_corpus_that_cannot_be_used_ends_with_one_message(run_script, tmp_path, name, options, message):
+    status, printed = run_script(name, "--results", tmp_path, *options)
+    assert (status, message in printed, list(tmp_path.iterdir())) == (1, True, [])
