@@ -61,13 +61,15 @@ class ChavesRun(CorpusRun):
     def description(self) -> str:
         return f"{self.title}, {self.split.method} split, seed {self.seed}"
 
-    def prepare(self) -> None:
-        super().prepare()
+    def execute(self) -> Outcome:
         for name, part in (("training", self.split.training), ("test", self.split.test)):
             if not any(document.entities for document in part):
-                raise KerasNerError(
-                    f"{self.split.corpus} is too small: the {self.split.method} split's {name} part has no entities."
-                )
+                raise KerasNerError(f"The {self.split.method} split leaves no entities in its {name} part.")
+        return super().execute()
+
+    def score(self, predictions: Predictions) -> dict[str, Counts]:
+        """Of every label of the corpus, since her balanced accuracy also counts those that the test set lacks."""
+        return dict.fromkeys(sorted(label_counts(self.split.labelled)), Counts(0, 0, 0)) | super().score(predictions)
 
     def needs(self) -> Needs:
         settings, trained = self.settings, 0.7 * self.split.words * self.settings.epochs

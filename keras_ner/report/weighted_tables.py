@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from keras_ner.evaluation.scores import balanced_accuracy, weighted
+from keras_ner.evaluation.scores import macro, weighted
 from keras_ner.experiments.cell import METRICS, Cell, percent
 from keras_ner.report.parts import Entry, Table, mean_entry, mean_text, number, paired
 from keras_ner.report.published import published_by_chaves, run_count
@@ -14,7 +14,7 @@ _HERS = "Chaves's figures are from another corpus, so they are for reference onl
 def overall(cell: Cell, measure: str) -> list[float]:
     """Each run's, in percent."""
     counts = [record.scores for record in cell.records]
-    return [percent(weighted(c), measure) if measure in METRICS else 100 * balanced_accuracy(c) for c in counts]
+    return [percent(weighted(c), measure) if measure in METRICS else percent(macro(c), "Recall") for c in counts]
 
 
 def overall_scores(cells: Sequence[Cell], source: str, title: str) -> Table:
@@ -30,7 +30,8 @@ def overall_scores(cells: Sequence[Cell], source: str, title: str) -> Table:
         rows.append([cell.row, *texts, run_count(cell) if cell.records else "no runs"])
     note = (
         "In percent, on the test set: mean ± standard deviation over the runs. Precision, recall and F1 are weighted "
-        "by each label's mentions, and balanced accuracy is the labels' mean recall."
+        "by each label's mentions, and balanced accuracy is the labels' mean recall. As in the thesis, a label that a test "
+        "set lacks counts as a recall of 0."
     )
     header = ["", *(heading for measure in measures for heading in (measure, "Chaves")), "Runs"]
     return Table(f"Chaves's {source}: {title}", header, rows, entries, [note, _HERS])
