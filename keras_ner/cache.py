@@ -44,7 +44,12 @@ class CacheEntry:
         return next((path for path in versions if _checksum(path) == path.stem), None)
 
     def find_or_build(self, write: Callable[[Path], object]) -> Path:
-        return self.find() or self.replace(write)
+        """Of several processes that need it, one builds it."""
+        if path := self.find():
+            return path
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder / "building"):
+            return self.find() or self.replace(write)
 
     def replace(self, write: Callable[[Path], object]) -> Path:
         """Store the file that `write` makes at the path it is given."""

@@ -46,6 +46,16 @@ class Feature(StrEnum):
 
 
 ALL_FEATURES = tuple(Feature)
+# The rows of Silva's Tables 6.8 and 6.9.
+FEATURE_SETS = {
+    "all features": ALL_FEATURES,
+    "lexical": (Feature.LEXICAL,),
+    "orthographic": (Feature.ORTHOGRAPHIC,),
+    "POS": (Feature.POS,),
+    "orthographic+lexical": (Feature.ORTHOGRAPHIC, Feature.LEXICAL),
+    "orthographic+POS": (Feature.ORTHOGRAPHIC, Feature.POS),
+    "lexical+POS": (Feature.LEXICAL, Feature.POS),
+}
 
 
 @dataclass(frozen=True, kw_only=True)

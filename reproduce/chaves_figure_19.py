@@ -2,15 +2,23 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.experiments.chaves_study import MODELS, ChavesStudy
-from keras_ner.report.loss_curves import loss_curves, loss_table
+from keras_ner.report.histories import by_epoch, curves
 from keras_ner.report.parts import Report
 
-TITLE = "Chaves's Figure 19: loss by epoch"
+TITLE = "Chaves's Figure 19: loss by epoch, a line a run"
+NOTE = (
+    "Means over the runs, per word. The CNN's loss is spaCy's squared error and the others' is a negative "
+    "log-likelihood, so compare the shapes and not the levels. The thesis prints no values."
+)
 
 
 def build(study: ChavesStudy) -> Report:
     cells = study.by_model(MODELS)
-    return Report(loss_table(cells, TITLE), loss_curves(cells, TITLE))
+    panels = {
+        (cell.model, "Loss per word"): {"training": (cell, "loss"), "validation": (cell, "validation_loss")}
+        for cell in cells
+    }
+    return Report(by_epoch(cells, ("loss", "validation_loss"), TITLE, NOTE), curves(panels, TITLE, log=True))
 
 
 if __name__ == "__main__":

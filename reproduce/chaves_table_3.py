@@ -2,14 +2,17 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.experiments.chaves_study import METHODS, MODELS, ChavesStudy
-from keras_ner.report.chaves_claims import STRATIFYING, judged
+from keras_ner.report.claims import by_chaves, claims_table
 from keras_ner.report.parts import Report
 from keras_ner.report.weighted_tables import overall_scores
+
+NOTE = "Shuffled and in-order splits count together. Each split has a test set of its own."
 
 
 def build(study: ChavesStudy) -> Report:
     cells = study.by_split(MODELS["CNN"], METHODS)
-    return Report(overall_scores(cells, "Table 3", "the CNN with and without stratifying"), judged(cells, STRATIFYING))
+    claims = by_chaves("Stratifying raises the scores", cells, ["stratified"], ["shuffled", "in-order"])
+    return Report(overall_scores(cells, "Table 3", "the CNN with and without stratifying"), claims_table(claims, NOTE))
 
 
 if __name__ == "__main__":

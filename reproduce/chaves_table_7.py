@@ -2,14 +2,20 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.experiments.chaves_study import MODELS, ChavesStudy
-from keras_ner.report.chaves_claims import RANKING, judged
+from keras_ner.report.claims import by_chaves, claims_table
 from keras_ner.report.parts import Report
 from keras_ner.report.weighted_tables import overall_scores
+
+NOTE = "The models share one test set, so a finding covers the choice of seed and not that of the split."
 
 
 def build(study: ChavesStudy) -> Report:
     cells = study.by_model(MODELS)
-    return Report(overall_scores(cells, "Table 7", "the three models"), judged(cells, RANKING))
+    claims = [
+        *by_chaves("BERT beats the CNN", cells, ["BERT"], ["CNN"]),
+        *by_chaves("The CNN beats the BiLSTM-CRF", cells, ["CNN"], ["BiLSTM-CRF"]),
+    ]
+    return Report(overall_scores(cells, "Table 7", "the three models"), claims_table(claims, NOTE))
 
 
 if __name__ == "__main__":

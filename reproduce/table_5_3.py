@@ -2,9 +2,15 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.experiments.silva_study import SilvaStudy
+from keras_ner.report.claims import beats, claims_table, is_best
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores
-from keras_ner.settings import BERT_ML, BERT_PT, BiLSTMConfig, Pooling
+from keras_ner.settings import (
+    BERT_ML,
+    BERT_PT,
+    BiLSTMConfig,
+    Pooling,
+)
 
 MODELS = {
     (pooling.value, name): BiLSTMConfig(encoder=encoder, pooling=pooling, epochs=5)
@@ -14,7 +20,14 @@ MODELS = {
 
 
 def build(study: SilvaStudy) -> Report:
-    return Report(mean_scores(study.grid(MODELS, seeds=5), "Table 5.3", "F1 by encoder and layers"))
+    cells = study.grid(MODELS, seeds=5)
+    portuguese, multilingual = ([cell for cell in cells if name in cell.columns] for name in ("BERT-PT", "BERT-ML"))
+    claims = [
+        is_best("Concatenating four layers is best for BERT-PT", portuguese, "concatenation of 4, BERT-PT"),
+        is_best("Summing four layers is best for BERT-ML", multilingual, "sum of 4, BERT-ML"),
+        beats("BERT-PT's vectors beat BERT-ML's", cells, ["sum of 4, BERT-PT"], ["sum of 4, BERT-ML"]),
+    ]
+    return Report(mean_scores(cells, "Table 5.3", "F1 by encoder and layers"), claims_table(claims))
 
 
 if __name__ == "__main__":

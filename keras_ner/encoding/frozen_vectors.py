@@ -48,7 +48,7 @@ class FrozenVectors:
         missing = [pieces for pieces in entries if pieces not in found]
         self._check_room(sum(len(self._windowing.starts(len(pieces.ids))) for pieces in missing))
         for pieces in track(missing, "Encoding documents"):
-            found[pieces] = entries[pieces].replace(partial(self._write, pieces))
+            found[pieces] = entries[pieces].find_or_build(partial(self._write, pieces))
         return [found[pieces] for pieces in documents]
 
     def compute(self, ids: np.ndarray, mask: np.ndarray) -> Iterator[np.ndarray]:

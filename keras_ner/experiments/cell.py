@@ -30,7 +30,7 @@ class Cell:
 
     @property
     def name(self) -> str:
-        return ", ".join([self.row, *(column for column in self.columns if column not in METRICS)])
+        return ", ".join([self.row, *(column for column, metric in self.columns.items() if column != metric)])
 
     @property
     def complete(self) -> bool:

@@ -10,7 +10,7 @@ from keras_ner.evaluation.scores import Counts
 from keras_ner.experiments.corpus_run import CorpusRun
 from keras_ner.experiments.division import Division
 from keras_ner.experiments.estimate import OPERATIONS_PER_SECOND, encoder_size
-from keras_ner.experiments.run import Needs, Outcome, Predictions, Run
+from keras_ner.experiments.run import Analysis, Needs, Outcome, Predictions
 from keras_ner.settings import CNNConfig, FineTuneConfig
 
 # For estimates, on two cores: words trained a second, and an encoder's pieces a word, padding included.
@@ -18,11 +18,10 @@ _CNN_RATE, _BILSTM_RATE, _PIECES = 8_000, 20_000, 2
 
 
 @dataclass(frozen=True)
-class DivisionRun(Run):
-    """It trains nothing. In place of predictions it keeps each part's documents, by their place in the corpus."""
+class DivisionRun(Analysis):
+    """In place of predictions it keeps each part's documents, by their place in the corpus."""
 
     model = "split"
-    trains = False
     division: Division
 
     @property
@@ -34,15 +33,12 @@ class DivisionRun(Run):
         return f"the {self.division.method} split"
 
     def needs(self) -> Needs:
-        return Needs(1, self.division.files)
+        return Needs(self.division.words / 100_000, self.division.files)
 
     def execute(self) -> Outcome:
         places = {document.id: place for place, document in enumerate(self.division.labelled)}
         parts = self.division.parts._asdict()
         return Outcome({name: [places[document.id] for document in part] for name, part in parts.items()})
-
-    def score(self, predictions: Predictions) -> dict[str, Counts]:
-        return {}
 
     def findings(self, predictions: Predictions) -> dict[str, Any]:
         documents = self.division.labelled

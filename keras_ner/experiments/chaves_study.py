@@ -1,13 +1,13 @@
 """The runs behind Chaves's tables, on any corpus."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 
 from keras_ner.corpus.catalogue import SAMPLE
 from keras_ner.corpus.split import Method
 from keras_ner.experiments.cell import METRICS, Cell
 from keras_ner.experiments.chaves_runs import ChavesRun, DivisionRun
-from keras_ner.experiments.departures import counted, departures
+from keras_ner.experiments.departures import changed, counted, departures, describe
 from keras_ner.experiments.division import DEFAULT_CORPUS, Division
 from keras_ner.experiments.settings_record import as_installed
 from keras_ner.experiments.study import Study
@@ -20,6 +20,7 @@ MEASURES = (*METRICS, "Balanced accuracy")
 _ROUNDS = 5  # of the cheap models. She made one, which cannot tell a difference from luck
 _MIN_MENTIONS = 50
 _SMOKE_SCALE, _SMOKE_MENTIONS = 10, 3  # her texts are about a tenth as long as HAREM's
+_STATED = ("encoder", "pretrained", "epochs")  # she gives few other settings, so they are ours in any profile
 _CORPORA = {
     DEFAULT_CORPUS: "ulysses-comments, citizens' comments on bills,",
     SAMPLE: "the sample corpus, which is model-written and gives no result,",
@@ -31,10 +32,8 @@ class ChavesStudy(Study):
 
     def splits(self, *methods: Method, rare_labels: bool = True) -> list[Cell]:
         """The first split of each kind."""
-        return self._chosen(
-            Cell(model=method, row=method, runs=(DivisionRun(self._division(method, 0, rare_labels)),), **self._corpus)
-            for method in methods
-        )
+        divisions = (self._division(method, 0, rare_labels) for method in methods)
+        return self._chosen(replace(_on(own, own.method), runs=(DivisionRun(own),)) for own in divisions)
 
     def by_split(self, config: Config, methods: Sequence[Method]) -> list[Cell]:
         """A row for each kind of split, with all labels. Each seed draws another split (section 5.5)."""
@@ -57,11 +56,6 @@ class ChavesStudy(Study):
     def min_mentions(self) -> int:
         return self.profile.overrides.get("min_mentions", _MIN_MENTIONS if self.profile.is_result else _SMOKE_MENTIONS)
 
-    @property
-    def _corpus(self) -> dict[str, tuple[str, ...]]:
-        name = _CORPORA.get(self.profile.overrides.get("corpus", DEFAULT_CORPUS), "your corpus")
-        return {"substitutes": (f"{name} is a stand-in for Chaves's confidential police reports",)}
-
     def _division(self, method: Method, seed: int, rare_labels: bool) -> Division:
         return Division(
             corpus=self.profile.overrides.get("corpus", DEFAULT_CORPUS),
@@ -73,16 +67,35 @@ class ChavesStudy(Study):
 
     def _cell(self, row: str, model: str, published: Config, divisions: Sequence[Division], drawn: str) -> Cell:
         config = as_installed(self.profile.adapt(published, ()))
-        differences = ", ".join(departures(published, config))
-        rounds = (f"{counted(len(divisions), drawn)} (thesis: 1)",) if len(divisions) > 1 else ()
-        cell = Cell(
+        cell, differences = _on(divisions[0], row), _differences(published, config)
+        rounds = [f"{counted(len(divisions), drawn)} of the {model} (thesis: 1)"] if len(divisions) > 1 else []
+        has_a_list = isinstance(config, WordBiLSTMConfig) and config.content_words_only
+        return replace(
+            cell,
             model=model,
-            row=row,
             columns={measure: measure for measure in MEASURES},
             runs=tuple(ChavesRun(model, config, division, seed) for seed, division in enumerate(divisions)),
-            departures=(*([f"for {model}, {differences}"] if differences else []), *rounds),
-            **self._corpus,
+            departures=(*cell.departures, *([f"for {model}, {differences}"] if differences else []), *rounds),
+            substitutes=(*cell.substitutes, *(["the stop words are model-written"] if has_a_list else [])),
         )
-        if isinstance(config, WordBiLSTMConfig) and config.content_words_only:
-            return replace(cell, substitutes=(*cell.substitutes, "the stop words are model-written"))
-        return cell
+
+
+def _on(division: Division, row: str) -> Cell:
+    """A cell that says which corpus and labels it has."""
+    name = _CORPORA.get(division.corpus, "your corpus")
+    dropped = f"labels with under {division.min_mentions} mentions are dropped"
+    return Cell(
+        model=row,
+        row=row,
+        protocol=(dropped,) if division.min_mentions else (),
+        departures=(f"{dropped} (thesis: {_MIN_MENTIONS})",) if division.min_mentions not in (0, _MIN_MENTIONS) else (),
+        substitutes=(f"{name} is a stand-in for Chaves's confidential police reports",),
+        is_result=division.corpus != SAMPLE,
+    )
+
+
+def _differences(published: Config, ours: Config) -> str:
+    names = [field.name for field in fields(ours) if field.name != "validation_share"]  # the split has its own part
+    stated = (*_STATED, "batch_size") if isinstance(ours, FineTuneConfig) else _STATED
+    others = [describe(ours, name) for name in changed(published, ours, names) if name not in stated]
+    return ", ".join([*departures(published, ours, [name for name in names if name in stated]), *others])

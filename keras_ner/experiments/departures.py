@@ -1,5 +1,6 @@
 """Settings in words, and how they depart from the thesis's."""
 
+from collections.abc import Iterable
 from dataclasses import fields
 
 from keras_ner.encoding.source import resolve_encoder
@@ -28,11 +29,14 @@ _SWITCHES = {
 _UNSTATED = ("word_lists", "accumulation", "mixed_precision")
 
 
-def departures(published: Config, ours: Config) -> list[str]:
-    """Each setting that is not the thesis's."""
-    names = (setting.name for setting in fields(ours) if setting.name not in _UNSTATED)
-    pairs = {name: (describe(ours, name), describe(published, name)) for name in names}
-    return [f"{mine} (thesis: {hers})" for mine, hers in pairs.values() if mine != hers]
+def departures(published: Config, ours: Config, names: Iterable[str] | None = None) -> list[str]:
+    """Each setting that is not the thesis's, of all or of those named."""
+    chosen = changed(published, ours, [setting.name for setting in fields(ours)] if names is None else names)
+    return [f"{describe(ours, name)} (thesis: {describe(published, name)})" for name in chosen]
+
+
+def changed(published: Config, ours: Config, names: Iterable[str]) -> list[str]:
+    return [name for name in names if name not in _UNSTATED and describe(ours, name) != describe(published, name)]
 
 
 def describe(config: Config, setting: str) -> str:

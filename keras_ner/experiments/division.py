@@ -47,7 +47,7 @@ class Division:
         """About how many the corpus has, for estimates."""
         if self.files:
             return _DEFAULT_WORDS * (self.documents or 969) / 969
-        return sum(len(document.tokens) for document in self.given)
+        return sum(len(document.tokens) for document in self.labelled)
 
     @property
     def given(self) -> list[Document]:
@@ -56,10 +56,12 @@ class Division:
     @cached_property
     def labelled(self) -> list[Document]:
         """What is divided."""
+        if not any(document.entities for document in self.given):
+            first = f"the first {self.documents} documents of " if self.documents else ""
+            raise KerasNerError(f"There are no entities in {first}{self.corpus}.")
         documents = without_rare_labels(without_duplicates(self.given), self.min_mentions)
         if not any(document.entities for document in documents):
-            advice = " Lower --min-mentions." if self.min_mentions else ""
-            raise KerasNerError(f"No label of {self.corpus} has {max(self.min_mentions, 1)} mentions or more.{advice}")
+            raise KerasNerError(f"No label of {self.corpus} has {self.min_mentions} mentions. Lower --min-mentions.")
         return documents
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Making the runs that a store lacks, one after the other."""
+"""Making a run, here or on a worker."""
 
 import time
 from collections.abc import Sequence
@@ -6,31 +6,65 @@ from contextlib import AbstractContextManager
 
 from filelock import FileLock, Timeout
 
+from keras_ner.errors import KerasNerError
 from keras_ner.evaluation.scores import micro
-from keras_ner.experiments.record import commit
+from keras_ner.experiments.record import Record, commit
 from keras_ner.experiments.run import Run
-from keras_ner.experiments.store import RunStore
+from keras_ner.experiments.store import Packed, RunStore, pack
 from keras_ner.progress import bar, console, duration
 
 
 def execute(runs: Sequence[Run], store: RunStore) -> None:
+    """One after the other, until one fails."""
+    prepare(runs, store)
+    with bar("Runs", len(runs)) as shown:
+        for number, run in enumerate(runs, start=1):
+            console.print(f"Run {number} of {len(runs)}: {run.description}")
+            make_here(run, store)
+            shown.advance()
+
+
+def prepare(runs: Sequence[Run], store: RunStore) -> None:
     commit()  # as it is now, not after hours of training
     for run in runs:
         run.prepare()
     store.folder.mkdir(parents=True, exist_ok=True)
 
-    with bar("Runs", len(runs)) as shown:
-        for number, run in enumerate(runs, start=1):
-            console.print(f"Run {number} of {len(runs)}: {run.description}")
-            run.checkpoint.folder.mkdir(parents=True, exist_ok=True)
-            with _alone(FileLock(run.checkpoint.folder / "running")):
-                if not store.load(run):
-                    _make(run, store)
-            shown.advance()
+
+def make_here(run: Run, store: RunStore) -> None:
+    with _alone(run):
+        if not store.load(run):
+            announce(store.write(run, _make(run)))
+            run.checkpoint.discard()
 
 
-def _alone(lock: FileLock) -> AbstractContextManager[object]:
+def make_elsewhere(run: Run, name: str) -> Packed | str:
+    """What a worker does. It answers with the run's files, or with the cause of its failure."""
+    try:
+        if run.name != name:
+            return "the worker has another version of keras_ner, or of a file named in the options."
+        run.prepare()
+        with _alone(run):
+            packed = _make(run)
+            run.checkpoint.discard()
+        return packed
+    except Exception as error:
+        return cause(error)
+
+
+def announce(record: Record) -> None:
+    if record.scores:
+        console.print(f"  micro F1 {100 * micro(record.scores).f1:.2f} in {duration(record.seconds)}")
+
+
+def cause(error: BaseException) -> str:
+    return str(error) if isinstance(error, KerasNerError) else f"{type(error).__name__}: {error}"
+
+
+def _alone(run: Run) -> AbstractContextManager[object]:
     """A second command that needs the same run waits for the first."""
+    run.checkpoint.folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(run.checkpoint.folder / "running")
     try:
         return lock.acquire(blocking=False)
     except Timeout:
@@ -38,12 +72,8 @@ def _alone(lock: FileLock) -> AbstractContextManager[object]:
         return lock.acquire()
 
 
-def _make(run: Run, store: RunStore) -> None:
+def _make(run: Run) -> Packed:
     started = time.perf_counter()
     outcome = run.execute()
     # The epochs' own times also cover those before an interruption, and leave out cached work.
-    seconds = sum(epoch["seconds"] for epoch in outcome.history) or time.perf_counter() - started
-    record = store.save(run, outcome, seconds)
-    run.checkpoint.discard()
-    if record.scores:
-        console.print(f"  micro F1 {100 * micro(record.scores).f1:.2f} in {duration(seconds)}")
+    return pack(run, outcome, sum(epoch["seconds"] for epoch in outcome.history) or time.perf_counter() - started)

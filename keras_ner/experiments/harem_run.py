@@ -39,8 +39,10 @@ class HaremRun(Run, Generic[C]):
         return plain(type(self.settings)())
 
     def execute(self) -> Outcome:
-        harem, settings = self.harem, self.settings
-        lists = read_word_lists(settings.word_lists)
+        return self._train(self.settings)
+
+    def _train(self, settings: C) -> Outcome:
+        harem, lists = self.harem, read_word_lists(settings.word_lists)
         extractor = FeatureExtractor(settings.features, harem.pos_tagger(), harem.spotter(), lists)
         tagger = tagger_class(self.model)(settings, extractor)
         history = tagger.fit(harem.train(), seed=self.seed, checkpoint=self.checkpoint)

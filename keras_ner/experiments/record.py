@@ -41,15 +41,20 @@ class Record(BaseModel):
         return self
 
 
-def hardware() -> dict[str, Any]:
-    from cpuinfo import get_cpu_info
+@cache
+def _processor() -> str:
+    from cpuinfo import get_cpu_info  # which takes a second
 
+    return get_cpu_info().get("brand_raw", platform.machine())
+
+
+def hardware() -> dict[str, Any]:
     gpus = []
     if tensorflow := sys.modules.get("tensorflow"):
         devices = tensorflow.config.list_physical_devices("GPU")
         gpus = [tensorflow.config.experimental.get_device_details(gpu).get("device_name") for gpu in devices]
     return {
-        "processor": get_cpu_info().get("brand_raw", platform.machine()),
+        "processor": _processor(),
         "cores": os.cpu_count(),
         "gpus": gpus,
         "system": platform.system(),

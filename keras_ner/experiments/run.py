@@ -32,7 +32,7 @@ class Needs:
 
 class Run(ABC):
     model: ClassVar[str]
-    trains: ClassVar[bool] = True  # if not, it is an analysis that takes seconds
+    quick: ClassVar[bool] = False  # it takes seconds
     seed: int = 0
 
     @property
@@ -49,6 +49,11 @@ class Run(ABC):
     def name(self) -> str:
         deciding = {key: value for key, value in self.config.items() if (key, value) not in self.defaults.items()}
         return f"{self.model}-{fingerprint([deciding, self.seed])}"
+
+    @property
+    def source(self) -> "Run | None":
+        """The run whose predictions this one reads."""
+        return None
 
     @property
     def checkpoint(self) -> CacheEntry:
@@ -83,4 +88,16 @@ class Run(ABC):
 
     def findings(self, predictions: Predictions) -> dict[str, Any]:
         """What an analysis counted, as plain JSON values."""
+        return {}
+
+
+class Analysis(Run):
+    """A run that trains nothing, and has findings in place of scores."""
+
+    quick = True
+
+    def execute(self) -> Outcome:
+        return Outcome({})
+
+    def score(self, predictions: Predictions) -> dict[str, Counts]:
         return {}

@@ -1,5 +1,6 @@
 """The runs behind Silva's tables, on HAREM."""
 
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -8,30 +9,41 @@ from keras_ner.errors import KerasNerError
 from keras_ner.experiments.bilstm_run import BiLSTMRun
 from keras_ner.experiments.cell import Cell
 from keras_ner.experiments.departures import counted, departures, describe
+from keras_ner.experiments.embedding_run import EmbeddingRun
 from keras_ner.experiments.feature_runs import POS_SUBSTITUTE, PosRun, SpotterRun
 from keras_ner.experiments.fine_tune_run import SOUZAS_GOLD, WITHOUT_REPEATS, CrossCheckedRun, FineTuneRun
 from keras_ner.experiments.harem import Harem
+from keras_ner.experiments.harem_analyses import ConnectiveErrors, EntityCounts, TokenConfusions
 from keras_ner.experiments.harem_run import HaremRun
+from keras_ner.experiments.long_run import LongRun
+from keras_ner.experiments.profiles import CPU
 from keras_ner.experiments.study import Study
 from keras_ner.features.extractor import needs_pos
 from keras_ner.settings import BiLSTMConfig, EncoderConfig, Feature, FineTuneConfig
 
 ROUNDS = 10  # behind most of the thesis's figures
+_STOPS = (10, 25, 50, 75)  # Table 5.12's epochs. The first is ours: the cpu profile's other runs end there
+_SPOTTER_SUBSTITUTES = (POS_SUBSTITUTE, "the set of special symbols is our reading of Table B.1")
 
 
 class SilvaStudy(Study):
-    options = ("word_lists",)
+    options = ("word_lists", "word")
 
     def runs(
-        self, models: Mapping[str, EncoderConfig], *, scenarios: Sequence[Scenario] = (TOTAL,), seeds: int = ROUNDS
+        self,
+        models: Mapping[str, EncoderConfig],
+        *,
+        scenarios: Sequence[Scenario] = (TOTAL,),
+        seeds: int = ROUNDS,
+        on_cpu: int | None = None,
     ) -> list[Cell]:
-        """A row for each model in each scenario, with a column for each metric."""
+        """A row for each model in each scenario, with a column for each metric. `on_cpu` is that profile's seeds."""
         rows = [
             (Cell(model=model, row=f"{model} {scenario.name}", scenario=scenario), config)
             for model, config in models.items()
             for scenario in scenarios
         ]
-        return self._planned(rows, seeds)
+        return self._planned(rows, seeds, on_cpu if self.profile.name == CPU.name else None)
 
     def grid(
         self, models: Mapping[tuple[str, str], EncoderConfig], *, seeds: int = ROUNDS, first: int | None = None
@@ -52,10 +64,49 @@ class SilvaStudy(Study):
             cells += [cell, *(replace(cell, row=f"{cell.row} {g}", gold=g) for g in (WITHOUT_REPEATS, SOUZAS_GOLD))]
         return self._chosen(cells)
 
+    def long_run(self, config: BiLSTMConfig) -> list[Cell]:
+        """One round, with a row for each number of epochs."""
+        if "epochs" in self.profile.overrides:
+            raise KerasNerError("This table compares values of epochs, so it takes no --epochs.")
+        published = replace(config, epochs=max(_STOPS))
+        ours, seeds = self.profile.adapt(published, {"epochs"}), range(self.profile.seeds(config, 1))
+        runs = [LongRun(ours, self._harem(TOTAL), seed, _STOPS) for seed in seeds]
+        cell = _with_runs(Cell(model="BiLSTM", row=""), runs, published, {"epochs"}, 1)
+        return self._chosen(replace(cell, row=(name := counted(stop, "epoch")), gold=name) for stop in _STOPS)
+
+    def confusions(self, name: str, config: BiLSTMConfig) -> list[Cell]:
+        """Of one round in the total scenario."""
+        run = BiLSTMRun(self.profile.adapt(config, ()), self._harem(TOTAL))
+        cell = _with_runs(Cell(model=name, row=name), [run], config, rounds=1)
+        return self._chosen([replace(cell, runs=(TokenConfusions(run, self._store),))])
+
+    def entity_counts(self) -> list[Cell]:
+        return self._chosen([Cell(model="HAREM", row="HAREM", runs=(EntityCounts(),))])
+
+    def embeddings(self) -> list[Cell]:
+        """With the encoder that the profile gives the BiLSTM."""
+        published = BiLSTMConfig()
+        ours = self.profile.adapt(published, ())
+        cell = Cell(
+            model="vectors",
+            row="vectors",
+            runs=(EmbeddingRun(ours.encoder, self.word, self._harem(TOTAL)),),
+            protocol=(describe(ours, "encoder"),),
+            departures=tuple(departures(published, ours, ["encoder"])),
+        )
+        return self._chosen([cell])
+
+    @property
+    def word(self) -> str:
+        return unicodedata.normalize("NFC", self.profile.overrides.get("word", "Santos"))
+
+    def connectives(self) -> list[Cell]:
+        run = ConnectiveErrors(SpotterRun(self._harem(TOTAL)), self._store)
+        return self._chosen([Cell(model="CRF", row="CRF", runs=(run,), substitutes=_SPOTTER_SUBSTITUTES)])
+
     def spotter(self) -> list[Cell]:
-        substitutes = (POS_SUBSTITUTE, "the set of special symbols is our reading of Table B.1")
         run = SpotterRun(self._harem(TOTAL))
-        return self._chosen([Cell(model="CRF", row="CRF", runs=(run,), substitutes=substitutes)])
+        return self._chosen([Cell(model="CRF", row="CRF", runs=(run,), substitutes=_SPOTTER_SUBSTITUTES)])
 
     def pos_tagger(self) -> list[Cell]:
         """With one tag per token, accuracy is the micro F1."""

@@ -7,6 +7,7 @@ import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -16,6 +17,33 @@ from keras_ner.experiments.record import FORMAT, Record, commit, hardware, versi
 from keras_ner.experiments.run import Outcome, Predictions, Run
 
 _RECORD, _PREDICTIONS = "run.json", "predictions.json.gz"
+
+
+class Packed(NamedTuple):
+    """A run's two files. They are made where it ran, and may be stored elsewhere."""
+
+    record: Record
+    predictions: bytes
+
+
+def pack(run: Run, outcome: Outcome, seconds: float) -> Packed:
+    predictions = gzip.compress(json.dumps(outcome.predictions, separators=(",", ":")).encode(), mtime=0)
+    record = Record(
+        format=FORMAT,
+        config=run.config,
+        seed=run.seed,
+        scores=run.score(outcome.predictions),
+        further_scores=run.further_scores(outcome.predictions),
+        findings=run.findings(outcome.predictions),
+        history=outcome.history,
+        seconds=round(seconds, 1),
+        hardware=hardware(),
+        precision=outcome.precision,
+        versions=versions(),
+        commit=commit(),
+        predictions_sha256=hashlib.sha256(predictions).hexdigest(),
+    )
+    return Packed(record, predictions)
 
 
 class RunStore:
@@ -60,24 +88,9 @@ class RunStore:
                 raise self._damaged(run, "its predictions do not give its scores")
         return len(stored)
 
-    def save(self, run: Run, outcome: Outcome, seconds: float) -> Record:
-        """Write the run whole, or not at all."""
-        predictions = gzip.compress(json.dumps(outcome.predictions, separators=(",", ":")).encode(), mtime=0)
-        record = Record(
-            format=FORMAT,
-            config=run.config,
-            seed=run.seed,
-            scores=run.score(outcome.predictions),
-            further_scores=run.further_scores(outcome.predictions),
-            findings=run.findings(outcome.predictions),
-            history=outcome.history,
-            seconds=round(seconds, 1),
-            hardware=hardware(),
-            precision=outcome.precision,
-            versions=versions(),
-            commit=commit(),
-            predictions_sha256=hashlib.sha256(predictions).hexdigest(),
-        )
+    def write(self, run: Run, packed: Packed) -> Record:
+        """Whole, or not at all."""
+        record, predictions = packed
         draft = self.folder / f"{run.name}.partial"
         draft.mkdir(parents=True, exist_ok=True)
         try:

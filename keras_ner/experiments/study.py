@@ -23,13 +23,14 @@ class Study:
     @property
     def label(self) -> str:
         """The profile's name, marked where the user's options change a result."""
-        changed = self.profile.overrides.keys() - {"corpus"}
+        changed = self.profile.overrides.keys() - {"corpus", "word"}
         modified = changed and self.profile.is_result and any(cell.protocol or cell.departures for cell in self.cells)
         return f"{self.profile.name}-modified" if modified else self.profile.name
 
     @property
     def planned(self) -> list[Run]:
-        return list({run.name: run for cell in self.cells for run in cell.runs}.values())
+        runs = (needed for cell in self.cells for run in cell.runs for needed in (run.source, run) if needed)
+        return list({run.name: run for run in runs}.values())
 
     @property
     def missing(self) -> list[Run]:
@@ -42,7 +43,8 @@ class Study:
             self.offered.append(cell.name)
             if columns := {name: metric for name, metric in cell.columns.items() if self._selects(cell, name)}:
                 records = tuple(filter(None, map(self._store.load, cell.runs)))
-                chosen.append(replace(cell, columns=columns, records=records, is_result=self.profile.is_result))
+                is_result = cell.is_result and self.profile.is_result
+                chosen.append(replace(cell, columns=columns, records=records, is_result=is_result))
         self.cells += chosen
         return chosen
 

@@ -26,9 +26,13 @@ def write(sections: Sequence[Section], results: Path, name: str) -> list[Path]:
         (results / "figures" / outdated).unlink(missing_ok=True)
     for index, section in enumerate(sections):
         if section.report.figure:
-            written.append(results / "figures" / (f"{name}_{section.profile}.png" if index else f"{name}.png"))
+            written.append(results / "figures" / figure_name(name, section, index))
             save_figure(section.report.figure, section.preamble, written[-1])
     return written
+
+
+def figure_name(script: str, section: Section, place: int) -> str:
+    return f"{script}_{section.profile}.png" if place else f"{script}.png"
 
 
 def save_figure(figure: Figure, preamble: Sequence[str], path: Path) -> None:

@@ -17,6 +17,21 @@ class Entry(NamedTuple):
     runs: int
 
 
+class Claim(NamedTuple):
+    """What a thesis says, and what our runs say to it."""
+
+    text: str
+    finding: str  # "holds", "does not hold", or why there is none
+    evidence: str = ""
+    difference: float | None = None
+    runs: int = 0
+    substitutes: bool = False
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.finding} with substitutes" if self.substitutes and "hold" in self.finding else self.finding
+
+
 @dataclass(frozen=True)
 class Table:
     title: str
@@ -24,6 +39,15 @@ class Table:
     rows: Sequence[Sequence[str]]
     entries: Sequence[Entry] = ()
     notes: Sequence[str] = ()
+    claims: Sequence[Claim] = ()  # those that it is evidence for
+
+    def is_long(self, column: int) -> bool:
+        """Whether the column holds sentences, which may be wrapped."""
+        return any(len(row[column]) > 60 for row in self.rows)
+
+    @property
+    def is_prose(self) -> bool:
+        return any(map(self.is_long, range(1, len(self.header))))
 
 
 @dataclass(frozen=True)

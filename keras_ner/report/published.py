@@ -41,8 +41,12 @@ def withheld(*cells: Cell) -> str | None:
     return None if all(cell.complete for cell in cells) else "incomplete"
 
 
+def substituted(*cells: Cell) -> bool:
+    return any(cell.departures or cell.substitutes for cell in cells)
+
+
 def qualified(finding: str, *cells: Cell) -> str:
-    return f"{finding} with substitutes" if any(cell.departures or cell.substitutes for cell in cells) else finding
+    return f"{finding} with substitutes" if substituted(*cells) else finding
 
 
 def verdict(cell: Cell, f1: Entry | None) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from keras_ner.evaluation.significance import ALPHA, Comparison, compare
 from keras_ner.experiments.cell import Cell
+from keras_ner.report.claims import beats
 from keras_ner.report.parts import Entry, Table, number
 from keras_ner.report.published import published, qualified, withheld
 
@@ -57,7 +58,10 @@ def mann_whitney(pairs: Pairs, source: str | None, claim: str) -> Table:
         "p two-sided",
     ]
     title = f"{source + ': ' if source else ''}Mann-Whitney tests of the claim that {claim}"
-    return Table(title, [*header, "The claim"], rows, entries, [_NOTE])
+    claims = (
+        beats(f"{claim.capitalize()} ({name})", pair, [pair[0].name], [pair[1].name]) for name, pair in pairs.items()
+    )
+    return Table(title, [*header, "The claim"], rows, entries, [_NOTE], list(filter(None, claims)))
 
 
 def _numbers(test: Comparison | None) -> dict[str, float | None]:

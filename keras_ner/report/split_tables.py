@@ -43,7 +43,7 @@ def _shares(cell: Cell, title: str) -> Table:
     found = cell.records[0].findings
     lines = [(label, [found["mentions"][part].get(label, 0) for part in _PARTS]) for label in _totals(cell)]
     absent = sum(0 in counts for _, counts in lines)
-    lines.append(("Documents", [found["documents"][part] for part in _PARTS]))
+    lines.append(("(documents)", [found["documents"][part] for part in _PARTS]))
     rows = [[name, str(sum(counts)), *(f"{n} ({n / sum(counts):.1%})" for n in counts)] for name, counts in lines]
     entries = [
         Entry(f"{cell.row} {name}", column, None, count, None, 1)

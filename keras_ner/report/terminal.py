@@ -45,6 +45,8 @@ def _console() -> Console:
 
 def _columns_that_fit(table: Table, width: int) -> list[list[int]]:
     """A table wider than the terminal is shown in parts, each with the row names, so that no number wraps."""
+    if table.is_prose:
+        return [list(range(len(table.header)))]
     widths = [2 + max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)]
     parts = [[0]]
     for index in range(1, len(widths)):
@@ -62,7 +64,9 @@ def _grid(table: Table, columns: Sequence[int]) -> RichTable:
         box=box.SIMPLE_HEAD, show_header=any(table.header), show_edge=False, pad_edge=False, collapse_padding=True
     )
     for index in columns:
-        grid.add_column(table.header[index], justify="right" if index else "left", overflow="fold")
+        grid.add_column(
+            table.header[index], justify="right" if index and not table.is_prose else "left", overflow="fold"
+        )
     for row in table.rows:
         grid.add_row(*(row[index] for index in columns))
     return grid

@@ -30,8 +30,8 @@ def overall_scores(cells: Sequence[Cell], source: str, title: str) -> Table:
         rows.append([cell.row, *texts, run_count(cell) if cell.records else "no runs"])
     note = (
         "In percent, on the test set: mean ± standard deviation over the runs. Precision, recall and F1 are weighted "
-        "by each label's mentions, and balanced accuracy is the labels' mean recall. As in the thesis, a label that a test "
-        "set lacks counts as a recall of 0."
+        "by each label's mentions, and balanced accuracy is the labels' mean recall. As in the thesis, a label that "
+        "a test set lacks counts as a recall of 0."
     )
     header = ["", *(heading for measure in measures for heading in (measure, "Chaves")), "Runs"]
     return Table(f"Chaves's {source}: {title}", header, rows, entries, [note, _HERS])
@@ -53,7 +53,8 @@ def label_scores(cells: Sequence[Cell], source: str, title: str) -> Table:
         "Precision (P), recall (R) and F1 in percent, the most frequent label first: the mean over the runs whose test "
         f"set has the label, with F1's standard deviation. Runs: {runs}."
     )
-    return Table(f"Chaves's {source}: {title}", header, rows or [["no runs", *[""] * len(columns)]], entries, [note])
+    rows = rows or [["no runs", *[""] * len(columns)]]
+    return Table(f"Chaves's {source}: {title}", header, rows if columns else [], entries, [note])
 
 
 def chaves_own(source: str) -> Table:

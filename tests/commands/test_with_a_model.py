@@ -49,7 +49,8 @@ def trained(documents, tmp_path_factory):
     """Each model with its folder."""
     folders = {model: tmp_path_factory.mktemp("models") / model for model in SETTINGS}
     return {
-        m: (keras_ner.train(documents, out=out, model=m, window=32, stride=16, **SETTINGS[m]), out) for m, out in folders.items()
+        m: (keras_ner.train(documents, out=out, model=m, window=32, stride=16, **SETTINGS[m]), out)
+        for m, out in folders.items()
     }
 
 

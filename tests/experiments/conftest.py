@@ -4,7 +4,7 @@ from keras_ner.evaluation.scores import Counts
 from keras_ner.experiments import store as store_module
 from keras_ner.experiments.bilstm_run import BiLSTMRun
 from keras_ner.experiments.run import Outcome
-from keras_ner.experiments.store import RunStore
+from keras_ner.experiments.store import RunStore, pack
 
 
 @pytest.fixture
@@ -18,4 +18,4 @@ def invent(store, monkeypatch):
     monkeypatch.setattr(store_module, "hardware", dict)
     monkeypatch.setattr(store_module, "versions", dict)
     monkeypatch.setattr(BiLSTMRun, "score", lambda run, predictions: {"PES": Counts(predictions["hits"], 1000, 1000)})
-    return lambda run, f1=70: store.save(run, Outcome({"hits": round(10 * f1)}), seconds=1)
+    return lambda run, f1=70: store.write(run, pack(run, Outcome({"hits": round(10 * f1)}), seconds=1))

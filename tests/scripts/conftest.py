@@ -1,18 +1,13 @@
+import io
 import runpy
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from keras_ner.cli.reproduce import main
-
 ROOT = Path(__file__).parents[2]
-
-
-def pytest_generate_tests(metafunc):
-    if "script" in metafunc.fixturenames:
-        metafunc.parametrize("script", sorted(path.stem for path in (ROOT / "reproduce").glob("*.py")))
 
 
 @pytest.fixture(scope="session")
@@ -26,15 +21,18 @@ def command():
     return lambda script, *options: [sys.executable, str(ROOT / f"reproduce/{script}.py"), *map(str, options)]
 
 
-@pytest.fixture
-def run_script(capsys):
+@pytest.fixture(scope="session")
+def run_script():
     """Runs a script in this process: (exit status, all that it printed)."""
 
     def run_script(script, *options):
-        with pytest.raises(SystemExit) as ended:
-            path = script if isinstance(script, Path) else ROOT / f"reproduce/{script}.py"
-            main(runpy.run_path(str(path))["build"], list(map(str, options)))
-        return ended.value.code, "".join(capsys.readouterr())
+        path, printed = script if isinstance(script, Path) else ROOT / f"reproduce/{script}.py", io.StringIO()
+        with pytest.MonkeyPatch.context() as patch, redirect_stdout(printed), redirect_stderr(printed):
+            patch.setattr(sys, "argv", [str(path), *map(str, options)])
+            patch.syspath_prepend(path.parent)
+            with pytest.raises(SystemExit) as ended:
+                runpy.run_path(str(path), run_name="__main__")
+        return ended.value.code, printed.getvalue()
 
     return run_script
 
@@ -51,6 +49,8 @@ def corpora(fetch):
     for file in (
         catalogue.FIRST_HAREM,
         catalogue.MINI_HAREM,
+        catalogue.FIRST_HAREM_XML,
+        catalogue.MINI_HAREM_XML,
         catalogue.MACMORPHO,
         *catalogue.ULYSSES_COMMENTS,
         *catalogue.SOUZA_MINI_HAREM.values(),

@@ -11,12 +11,12 @@ import pytest
 import keras_ner
 from keras_ner.evaluation.scores import Counts, balanced_accuracy
 from keras_ner.experiments.cell import Cell
-from keras_ner.experiments.chaves_study import MEASURES, METHODS, MODELS, ChavesStudy
+from keras_ner.experiments.chaves_study import METHODS, MODELS, ChavesStudy
 from keras_ner.experiments.profiles import CPU
 from keras_ner.experiments.record import Record
 from keras_ner.experiments.store import RunStore
-from keras_ner.report.chaves_claims import RANKING, STRATIFYING, judged
 from keras_ner.report.published import published_by_chaves
+from keras_ner.report.weighted_tables import overall
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -27,24 +27,14 @@ def test_her_table_6_recalls_give_her_table_7_balanced_accuracy(model):
     assert (len(counts), 100 * balanced_accuracy(counts)) == (15, pytest.approx(stated, abs=0.01))
 
 
-def findings(claims, runs):
-    """The findings on F1, where each row's runs have these scores."""
-
-    def cell(row, scores):
-        records = tuple(Record.model_construct(scores={"A": Counts(score, 100, 100)}) for score in scores)
-        return Cell(model=row, row=row, columns=dict.fromkeys(MEASURES), runs=records, records=records)
-
-    return [row[-1] for row in judged([cell(*item) for item in runs.items()], claims).rows if row[1] == "F1"]
-
-
-def test_a_claim_is_tested_where_it_can_be_and_otherwise_must_hold_in_every_run():
-    others = {"shuffled": [50, 51, 52], "in-order": [53, 54, 55]}
-    assert findings(STRATIFYING, {"stratified": [56, 57, 58], **others}) == ["holds"]
-    assert findings(STRATIFYING, {"stratified": [49, 70, 80], **others}) == ["does not hold"]
-    assert findings(STRATIFYING, {"stratified": [40, 41, 42], **others}) == ["does not hold"]
-    ranked = {"BERT": [70], "CNN": [60, 61, 69], "BiLSTM-CRF": [30, 31, 60]}
-    assert findings(RANKING, ranked) == ["holds in every run", "does not hold"]
-    assert findings(RANKING, ranked | {"BERT": []})[0] == "no runs"
+@pytest.mark.parametrize("split", ["stratified", "not stratified"])
+def test_her_table_4_recalls_give_her_table_3_though_a_test_set_lacks_a_label(split):
+    recalls = {label: row[f"{split} Recall"] for label, row in published_by_chaves("Table 4").items()}
+    tested = published_by_chaves("Table 1" if split == "stratified" else "Table 2")
+    golds = {label: 10_000 if tested[label]["test"] else 0 for label in recalls}
+    scores = {label: Counts(round(100 * recall), 10_000, golds[label]) for label, recall in recalls.items()}
+    (ours,) = overall(Cell(model="", row="", records=(Record.model_construct(scores=scores),)), "Balanced accuracy")
+    assert ours == pytest.approx(published_by_chaves("Table 3")[split]["Balanced accuracy"], abs=0.01)
 
 
 def test_the_stored_models_share_their_gold_spans_and_each_split_is_another(root):
@@ -60,11 +50,11 @@ def test_the_stored_models_share_their_gold_spans_and_each_split_is_another(root
 
 
 def test_table_7_is_table_6_weighted_by_table_5(root, table):
-    shares, by_label, overall = (table(root / "results", f"chaves_table_{n}")["measured"].dropna() for n in (5, 6, 7))
+    shares, by_label, means = (table(root / "results", f"chaves_table_{n}")["measured"].dropna() for n in (5, 6, 7))
     for model in MODELS:
         f1 = by_label.xs(f"{model} F1", level="column")
         weights = [shares[f"stratified {label}", "test"] for label in f1.index]
-        assert fmean(f1, weights) == pytest.approx(overall[model, "F1"], abs=1e-3)
+        assert fmean(f1, weights) == pytest.approx(means[model, "F1"], abs=1e-3)
 
 
 def test_each_stored_output_says_that_its_corpus_is_a_stand_in(root):
@@ -78,7 +68,10 @@ def test_the_whole_study_on_a_private_corpus_writes_nothing_of_it_but_labels(run
     documents = [tagged(f"sigiloso{n} {names[n % 4]}/B-PES chegou", f"segredo{n}") for n in range(30)]
     keras_ner.write([*documents, replace(documents[0], id="again")], corpus := tmp_path / "inquerito.jsonl")
     results = tmp_path / "results"
-    status, printed = run_script("chaves", "--corpus", corpus, "--train", "--profile", "smoke", "--results", results)
+    options = ("--corpus", corpus, "--profile", "smoke", "--seeds", 1, "--results", results)
+    assert run_script("chaves_table_3", *options)[0] == 0
+    assert "--corpus YOUR_CORPUS" in (results / "tables/chaves_table_3.md").read_text("utf-8")
+    status, printed = run_script("chaves", "--train", *options)
     assert (status, "your corpus is a stand-in" in printed) == (0, True)
     assert len(list(results.glob("tables/*.md"))) == 10
     assert "Duplicates dropped first: 1." in (results / "tables/chaves_table_1.md").read_text("utf-8")
@@ -88,13 +81,12 @@ def test_the_whole_study_on_a_private_corpus_writes_nothing_of_it_but_labels(run
     assert [secret for secret in secrets if secret.encode() in written] == []
 
 
-def test_a_users_splits_need_no_training_and_leave_the_shipped_tables_alone(root, tmp_path, run_script):
-    for folder in ("reproduce", "results/runs"):
-        shutil.copytree(root / folder, tmp_path / folder)
+def test_a_users_splits_need_no_training_and_stay_out_of_the_shipped_results(root, tmp_path, run_script):
+    shutil.copytree(root / "reproduce", tmp_path / "reproduce")
     status, printed = run_script(tmp_path / "reproduce/chaves_table_1.py", "--corpus", "sample")
     assert (status, "70 (70.0%)" in printed) == (0, True)
-    assert "the sample corpus" in (tmp_path / "results/selection/tables/chaves_table_1.md").read_text("utf-8")
-    assert "ulysses-comments" in (tmp_path / "results/tables/chaves_table_1.md").read_text("utf-8")
+    assert "the sample corpus" in (tmp_path / "results/own/tables/chaves_table_1.md").read_text("utf-8")
+    assert [path.name for path in (tmp_path / "results").iterdir()] == ["own"]
 
 
 @pytest.mark.parametrize(
@@ -102,7 +94,7 @@ def test_a_users_splits_need_no_training_and_leave_the_shipped_tables_alone(root
     [
         ("chaves_table_5", ["--corpus", "sample", "--min-mentions", 5000], "Lower --min-mentions"),
         ("chaves_table_7", ["--corpus", "absent.jsonl"], "absent.jsonl is not a file"),
-        ("table_6_10", ["--corpus", "sample"], "--corpus is for the other thesis"),
+        ("table_6_10", ["--corpus", "sample"], "does not take --corpus"),
     ],
 )
 def test_a_corpus_that_cannot_be_used_ends_with_one_message(run_script, tmp_path, name, options, message):

@@ -5,27 +5,25 @@ import json
 import signal
 import subprocess
 import time
-from math import isnan
 
 import pytest
 
 pytestmark = pytest.mark.usefixtures("corpora")
 
-ONE_RUN = ("--train", "--profile", "smoke", "--only", "BiLSTM+features total", "--seeds", "1", "--epochs", "10")
+ONE_RUN = ("--train", "--profile", "smoke", "--only", "BiLSTM+features total", "--seeds", "1", "--epochs", "6")
 
 
-@pytest.fixture(scope="module")
-def results(tmp_path_factory):
-    """Empty at first, and shared, as scripts share their runs."""
-    return tmp_path_factory.mktemp("results")
-
-
-def test_every_script_trains_and_says_that_it_is_no_result(script, run_script, results, table):
-    status, printed = run_script(script, "--train", "--profile", "smoke", "--results", results)
-    assert status == 0
-    assert "NO RESULT" in printed
-    assert all(("(quoted)" in row) == isnan(value) for (row, _), value in table(results, script)["measured"].items())
-    assert "no runs" in run_script(script, "--results", results)[1]  # smoke is never shown unasked
+def test_every_script_trains_from_nothing_and_says_that_it_is_no_result(run_script, root, tmp_path):
+    status, printed = run_script("all", "--train", "--profile", "smoke", "--seeds", 1, "--results", tmp_path)
+    assert status == 0, printed
+    scripts = {path.stem for path in root.glob("reproduce/*.py")} - {"all", "chaves", "table_a_1"}
+    assert {path.stem for path in tmp_path.glob("tables/*.md")} == scripts
+    assert {path.stem for path in tmp_path.glob("figures/*")} >= {name for name in scripts if "figure" in name}
+    for script in scripts:
+        assert "NO RESULT" in (tmp_path / f"tables/{script}.md").read_text("utf-8")
+    page = (tmp_path / "README.md").read_text("utf-8")
+    assert ("no runs" in page, "supported**" in page) == (False, False)
+    assert "no runs" in run_script("table_6_10", "--results", tmp_path)[1]  # smoke is never shown unasked
 
 
 def only_run(results):

@@ -16,22 +16,75 @@ def results(root, tmp_path):
     return tmp_path
 
 
-def test_the_committed_tables_are_what_the_stored_runs_give(script, run_script, root, results):
-    assert run_script(script, "--results", results)[0] == 0
-    for suffix in ("csv", "md", "tex"):
-        name = f"tables/{script}.{suffix}"
+def test_the_stored_predictions_give_every_stored_score_and_those_give_the_committed_tables(
+    run_script, root, results, corpora
+):
+    status, printed = run_script("all", "--results", results, "--rescore")
+    assert status == 0, printed
+    assert f"from their predictions: {len(list(results.glob('runs/*')))}." in printed
+    assert run_script("chaves", "--results", results)[0] == 0
+
+    def files(folder):
+        found = (file for name in ("README.md", "tables/*", "figures/*") for file in folder.glob(name))
+        return {file.relative_to(folder) for file in found if file.stem != "table_a_1"}
+
+    assert files(results) == files(root / "results")
+    for name in (name for name in files(results) if name.suffix != ".png"):
         made = (results / name).read_text("utf-8").replace(f" --results {results}", "")
-        assert made == (root / "results" / name).read_text("utf-8")
+        assert made == (root / "results" / name).read_text("utf-8"), name
 
 
-def test_the_stored_predictions_give_the_stored_scores(script, run_script, results, corpora):
-    status, printed = run_script(script, "--results", results, "--rescore")
-    if script in WAITING_FOR_BERTIMBAU:
-        assert (status, "no runs to score again" in printed) == (1, True)
-        return
-    assert status == 0
-    assert "All give their stored scores" in printed
-    assert "predictions: 0." not in printed
+def test_the_readmes_figures_are_the_tables(root, table):
+    def figure(script, row, column="F1"):
+        return table(root / "results", script).loc[row, column]
+
+    readme = " ".join((root / "README.md").read_text("utf-8").split())
+    for scenario in ("total", "selective"):
+        plain, featured = (figure("table_6_10", f"{model} {scenario}") for model in ("BiLSTM", "BiLSTM+features"))
+        gain, p = (figure("table_6_10", scenario, column) for column in ("F1 difference", "p two-sided"))
+        ours = [*(f"{row.measured:.2f} ± {row.sd:.2f}" for row in (plain, featured)), f"{gain.measured:+.2f}"]
+        hers = [f"{plain.published:.2f}", f"{featured.published:.2f}", f"{gain.published:+.2f}"]
+        assert " | ".join([scenario.capitalize(), *ours, f"{p.measured:.3f}", *hers]) in readme
+        assert f"**{figure('beyond', f'best recipe {scenario}').measured:.2f}** in the {scenario}" in readme
+    assert f"our F1 is {figure('table_5_3', 'sum of 4', 'BERT-ML').measured:.2f}" in readme
+    for model in ("BERT", "CNN", "BiLSTM-CRF"):
+        assert (
+            f"{figure('chaves_table_7', model).measured:.2f} for {'' if model == 'BERT' else 'the '}{model}" in readme
+        )
+
+
+def test_the_results_page_links_only_to_what_exists(root):
+    page = (root / "results/README.md").read_text("utf-8")
+    headings = {re.sub(r"[^\w -]", "", line.lower()).replace(" ", "-") for line in re.findall("(?m)^## (.*)", page)}
+    assert set(re.findall(r"\]\(#(.*?)\)", page)) == headings
+    assert set(re.findall(r"\]\((figures/.*?)\)", page)) == {
+        f"figures/{f.name}" for f in root.glob("results/figures/*")
+    }
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX, with booktabs and adjustbox")
+def test_the_latex_tables_compile(root, tmp_path):
+    tables = [file.read_text("utf-8") for file in sorted(root.glob("results/tables/*.tex"))]
+    opening = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs,adjustbox}\begin{document}"
+    (tmp_path / "all.tex").write_text("\n\\clearpage\n".join([opening, *tables, r"\end{document}"]), "utf-8")
+    done = subprocess.run(["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, input=b"", capture_output=True)
+    assert done.returncode == 0, done.stdout[-1000:]
+
+
+def test_the_counts_agree_with_the_thesis_and_with_other_runs(root, table):
+    counts, tokens, spotted = (table(root / "results", name) for name in ("table_3_1", "figure_6_13", "table_b_2"))
+    by_class = table(root / "results", "table_6_2").xs("N", level="column")["published"].rename({"micro": "total"})
+    assert counts.xs("MiniHAREM", level="column")["measured"].to_dict() == by_class.to_dict()
+    gold = tokens["measured"].groupby("row").sum()
+    assert (gold["PES"], gold["COI"], gold.drop("O").sum()) == (1636, 275, spotted.at[("EN", "Tokens"), "published"])
+
+
+def test_table_a_1_has_the_thesiss_thirteen_contexts_in_her_order(run_script, tmp_path, corpora):
+    assert run_script("table_a_1", "--results", tmp_path)[0] == 0
+    rows = re.findall(r"\| Santos-\d+ \| (\w+) \| (.*)", (tmp_path / "tables/table_a_1.md").read_text("utf-8"))
+    assert [number for number, (label, _) in enumerate(rows, start=1) if label == "LOC"] == [2, 4, 5, 13]
+    assert ("Arulemo [Santos] Novaes" in rows[0][1], "Alameda [Santos]" in rows[12][1]) == (True, True)
+    assert "does not have the word" in run_script("table_a_1", "--results", tmp_path, "--word", "Brejolândia")[1]
 
 
 def test_table_6_10_needs_no_network_corpus_or_tensorflow(command, results, monkeypatch, root, table):
@@ -117,6 +170,7 @@ def test_a_dry_run_gives_the_cost_and_writes_nothing(run_script, tmp_path):
     [
         (["--only", "nothing"], "The rows are: BiLSTM total;"),
         (["--word-lists", "absent.toml"], "Cannot read absent.toml"),
+        (["--jobs", "2", "--scheduler", "tcp://127.0.0.1:1"], "not both"),
         (["--rescore"], "no runs to score again"),
         (["--seeds", "0"], "--seeds"),
         (["--profile", "fast"], "--profile"),

@@ -1,0 +1,54 @@
+"""One long round of the BiLSTM, scored along the way (Silva, Table 5.12)."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from keras_ner.cache import CacheEntry
+from keras_ner.evaluation.scores import Counts
+from keras_ner.experiments.bilstm_run import BiLSTMRun
+from keras_ner.experiments.departures import counted
+from keras_ner.experiments.run import Outcome, Predictions
+
+
+@dataclass(frozen=True)
+class LongRun(BiLSTMRun):
+    """The rate does not depend on the number of epochs, so each stop gives what a run of that length gives.
+
+    Its predictions go by the number of epochs, then by document.
+    """
+
+    stops: tuple[int, ...] = ()
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return {**super().config, "stops": list(self.stops)}
+
+    def execute(self) -> Outcome:
+        # What a stop predicted outlives an interruption, as the checkpoint that has gone past it does.
+        lengths = sorted({self._length(stop) for stop in self.stops})
+        kept = {epochs: CacheEntry("checkpoints", f"{self.name}-{epochs}", ".json") for epochs in lengths}
+        files = {epochs: entry.find_or_build(partial(self._train_until, epochs)) for epochs, entry in kept.items()}
+        outcomes = {str(epochs): Outcome(**json.loads(file.read_text())) for epochs, file in files.items()}
+        for entry in kept.values():
+            entry.discard()
+        return replace(outcomes[str(lengths[-1])], predictions={n: own.predictions for n, own in outcomes.items()})
+
+    def score(self, predictions: Predictions) -> dict[str, Counts]:
+        return super().score(predictions[str(self.settings.epochs)])
+
+    def further_scores(self, predictions: Predictions) -> dict[str, dict[str, Counts]]:
+        at_a_stop = super().score
+        return {counted(stop, "epoch"): at_a_stop(predictions[str(self._length(stop))]) for stop in self.stops}
+
+    def _length(self, stop: int) -> int:
+        return min(stop, self.settings.epochs)  # a smoke check has fewer
+
+    def _train_until(self, epochs: int, path: Path) -> None:
+        settings = replace(self.settings, epochs=epochs)
+        if len((outcome := self._train(settings)).history) > epochs:
+            self.checkpoint.discard()
+            outcome = self._train(settings)
+        path.write_text(json.dumps(asdict(outcome)))

@@ -1,0 +1,43 @@
+"""Making many runs: in turn, on this machine's GPUs or cores, or on a cluster. One that fails stops no other."""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+from keras_ner.experiments.execution import announce, cause, make_here, prepare
+from keras_ner.experiments.run import Run
+from keras_ner.experiments.store import RunStore
+from keras_ner.experiments.workers import on_cluster, on_this_machine
+from keras_ner.progress import bar, console
+
+
+def sweep(runs: Sequence[Run], store: RunStore, *, jobs: int = 1, scheduler: str | None = None) -> list[str]:
+    """Returns a line for each run that failed."""
+    spread = [run for run in runs if (scheduler or jobs > 1) and not (run.quick or run.source)]
+    # An analysis of another run reads it from the store, so it comes last.
+    here = sorted((run for run in runs if run not in spread), key=lambda run: (bool(run.source), not run.quick))
+    prepare(here if scheduler else runs, store)  # a cluster's workers fetch what they need themselves
+    failures = []
+
+    def fail(run: Run, why: str) -> None:
+        console.print(f"  failed: {why}")
+        failures.append(f"{run.description}: {why}")
+
+    with bar("Runs", len(runs)) as shown:
+        with closing(
+            on_cluster(spread, scheduler) if scheduler and spread else on_this_machine(spread, jobs)
+        ) as answers:
+            for number, (run, answer) in enumerate(answers, start=1):
+                console.print(f"Run {number} of {len(runs)}: {run.description}")
+                if isinstance(answer, str):
+                    fail(run, answer)
+                elif not store.load(run):
+                    announce(store.write(run, answer))
+                shown.advance()
+        for number, run in enumerate(here, start=len(spread) + 1):
+            console.print(f"Run {number} of {len(runs)}: {run.description}")
+            try:
+                make_here(run, store)
+            except Exception as error:
+                fail(run, cause(error))
+            shown.advance()
+    return failures

@@ -1,0 +1,81 @@
+"""What was counted in HAREM and in predictions (Silva, Tables 3.1, A.1 and B.3, and Figure 6.13)."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from keras_ner.corpus.occurrences import Occurrence
+from keras_ner.experiments.cell import Cell
+from keras_ner.report.parts import Entry, Figure, Table, number
+from keras_ner.report.published import published
+
+Grid = Mapping[str, Mapping[str, int]]  # by row, then column
+
+
+def counts(cells: Sequence[Cell], source: str, title: str, note: str, *, transposed: bool = False) -> Table:
+    """With a row of totals, and Silva's count beside each column that she has."""
+    if not (grid := _grid(cells)):
+        return Table(f"{source}: {title}", ["", ""], [["no runs", ""]])
+    if transposed:
+        grid = {column: {row: grid[row][column] for row in grid} for column in next(iter(grid.values()))}
+    columns, hers = list(next(iter(grid.values()))), published(source)
+    grid = {**grid, "total": {column: sum(row[column] for row in grid.values()) for column in columns}}
+    entries = [
+        Entry(row, column, hers[row].get(column), grid[row][column], None, 1) for row in grid for column in columns
+    ]
+
+    def texts(row: str, column: str) -> list[str]:
+        return [str(grid[row][column]), *([number(hers[row][column], 0)] if column in hers[row] else [])]
+
+    header = ["", *(text for column in columns for text in (column, "Silva")[: 1 + (column in hers["total"])])]
+    rows = [[row, *(text for column in columns for text in texts(row, column))] for row in grid]
+    return Table(f"{source}: {title}", header, rows, entries, [note])
+
+
+def confusions(cells: Sequence[Cell], source: str, title: str) -> Table:
+    if not (grid := _grid(cells)):
+        return Table(f"{source}: {title}", ["", ""], [["no runs", ""]])
+    hers = published(source)
+    entries = [[Entry(g, p, hers.get(g, {}).get(p), count, None, 1) for p, count in grid[g].items()] for g in grid]
+    rows = [
+        [row[0].row, *(f"{e.measured}" + ("" if e.published is None else f" [{e.published}]") for e in row)]
+        for row in entries
+    ]
+    note = (
+        "MiniHAREM's tokens in one run, seed 0: gold classes in rows and predicted ones in columns. In brackets are "
+        "the counts that Silva's text states."
+    )
+    return Table(f"{source}: {title}", ["", *grid], rows, [entry for row in entries for entry in row], [note])
+
+
+def confusion_map(cells: Sequence[Cell], title: str) -> Figure | None:
+    return Figure(title, partial(_draw, grid)) if (grid := _grid(cells)) else None
+
+
+def quoted_contexts(contexts: Sequence[Occurrence], title: str) -> Table:
+    rows = [
+        [
+            f"{item.word}-{at}",
+            item.label,
+            " ".join(f"[{w}]" if n == item.position else w for n, w in enumerate(item.sentence)),
+        ]
+        for at, item in enumerate(contexts, start=1)
+    ]
+    return Table(title, ["", "Class", "Sentence"], rows, notes=["From First HAREM, which Linguateca annotated."])
+
+
+def _grid(cells: Sequence[Cell]) -> Grid:
+    return next((record.findings for cell in cells for record in cell.records), {})
+
+
+def _draw(grid: Grid, figure: Any) -> None:
+    import pandas as pd
+    import seaborn as sns
+
+    figure.set_figheight(6.5)
+    tokens, axes = pd.DataFrame(grid).T, figure.subplots()
+    shares = 100 * tokens.div(tokens.sum(axis=1).clip(lower=1), axis=0)  # O's count would drown every other colour
+    key = {"label": "Share of the gold class's tokens (%)"}
+    sns.heatmap(shares, annot=tokens, fmt="d", annot_kws={"size": 8}, cmap="Blues", vmax=100, cbar_kws=key, ax=axes)
+    axes.set(xlabel="Predicted class", ylabel="Gold class")
+    axes.tick_params(rotation=0)

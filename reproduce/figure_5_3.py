@@ -1,0 +1,33 @@
+"""Figure 5.3: the BiLSTM's accuracy and loss over 75 epochs."""
+
+from keras_ner.cli.reproduce import main
+from keras_ner.experiments.silva_study import SilvaStudy
+from keras_ner.report.histories import by_epoch, curves
+from keras_ner.report.parts import Report
+from keras_ner.settings import (
+    BiLSTMConfig,
+)
+
+TITLE = "Figure 5.3: the BiLSTM's accuracy and loss by epoch"
+KEYS = ("accuracy", "validation_accuracy", "loss", "validation_loss")
+NOTE = (
+    "Per piece, spurious labels included. Silva's training accuracy reaches 1.0 in about 15 epochs, her validation "
+    "accuracy settles near 0.995, and her validation loss rises after about 25."
+)
+
+
+def build(study: SilvaStudy) -> Report:
+    cells = study.long_run(BiLSTMConfig())[-1:]
+    panels = {
+        (key.capitalize(), f"{key.capitalize()} per piece"): {
+            "training": (cell, key),
+            "validation": (cell, f"validation_{key}"),
+        }
+        for cell in cells
+        for key in ("accuracy", "loss")
+    }
+    return Report(by_epoch(cells, KEYS, TITLE, NOTE), curves(panels, TITLE))
+
+
+if __name__ == "__main__":
+    main(build)

@@ -1,0 +1,14 @@
+"""Figure 6.1: one word's vectors in each of its contexts."""
+
+from keras_ner.cli.reproduce import main
+from keras_ner.experiments.silva_study import SilvaStudy
+from keras_ner.report.embedding_figures import contexts
+from keras_ner.report.parts import Report
+
+
+def build(study: SilvaStudy) -> Report:
+    return contexts(study.embeddings(), f"Figure 6.1: the contexts of {study.word}")
+
+
+if __name__ == "__main__":
+    main(build)

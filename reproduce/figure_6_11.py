@@ -1,0 +1,23 @@
+"""Figure 6.11: each class without and with features, in the total scenario."""
+
+from keras_ner.cli.reproduce import main
+from keras_ner.corpus.scenario import TOTAL
+from keras_ner.experiments.silva_study import SilvaStudy
+from keras_ner.report.class_comparison import class_bars, typical_by_class
+from keras_ner.report.parts import Report
+from keras_ner.settings import (
+    ALL_FEATURES,
+    BiLSTMConfig,
+)
+
+MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
+TITLE = "Figure 6.11: scores by class in the total scenario"
+
+
+def build(study: SilvaStudy) -> Report:
+    cells = study.runs(MODELS, scenarios=(TOTAL,))
+    return Report(typical_by_class(cells, TITLE), class_bars(cells, TITLE))
+
+
+if __name__ == "__main__":
+    main(build)

@@ -1,0 +1,14 @@
+"""Figure 6.2: the entity words nearest to one word, in two of its contexts."""
+
+from keras_ner.cli.reproduce import main
+from keras_ner.experiments.silva_study import SilvaStudy
+from keras_ner.report.embedding_figures import neighbours
+from keras_ner.report.parts import Report
+
+
+def build(study: SilvaStudy) -> Report:
+    return neighbours(study.embeddings(), f"Figure 6.2: the nearest neighbours of {study.word}")
+
+
+if __name__ == "__main__":
+    main(build)

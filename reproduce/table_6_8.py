@@ -1,0 +1,26 @@
+"""Table 6.8: which features help, in the total scenario?"""
+
+from keras_ner.cli.reproduce import main
+from keras_ner.corpus.scenario import TOTAL
+from keras_ner.experiments.silva_study import SilvaStudy
+from keras_ner.report.claims import claims_table, is_best
+from keras_ner.report.parts import Report
+from keras_ner.report.score_tables import mean_scores
+from keras_ner.settings import (
+    FEATURE_SETS,
+    BiLSTMConfig,
+)
+
+MODELS = {name: BiLSTMConfig(features=features) for name, features in FEATURE_SETS.items()}
+
+
+def build(study: SilvaStudy) -> Report:
+    cells = study.runs(MODELS, scenarios=(TOTAL,), on_cpu=2)
+    return Report(
+        mean_scores(cells, "Table 6.8", "the BiLSTM with each set of features"),
+        claims_table([is_best("All features together are best (total)", cells, "all features total")]),
+    )
+
+
+if __name__ == "__main__":
+    main(build)
