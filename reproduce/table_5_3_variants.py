@@ -1,4 +1,4 @@
-"""Does Silva's later code explain the gap to her Table 5.3? Two of its choices, tried on one cell."""
+"""Variants of Table 5.3: does Silva's later code explain our gap to one of its cells?"""
 
 from dataclasses import replace
 

@@ -26,7 +26,7 @@ def estimate(runs: Sequence[Run]) -> str:
     if shared := {job: seconds for need in needs for job, seconds in need.shared_work.items()}:
         jobs = "; ".join(f"{job}, {duration(seconds)}" for job, seconds in shared.items())
         lines.append(f"Once, unless it is cached: {jobs}.")
-    if disk := sum({need.encoder: need.cache_bytes for need in needs}.values()):
+    if disk := sum({need.encoder: need.cache_bytes for need in needs if need.cache_bytes}.values()):
         lines.append(f"Disk: about {disk / 1e9:.2f} GB of vectors in {cache_folder()}.")
 
     downloads = [

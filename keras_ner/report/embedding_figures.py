@@ -107,15 +107,13 @@ def _draw_neighbours(panels: dict[str, Any], figure: Any) -> None:
 
 def _draw_clusters(found: dict[str, Any], members: dict[int, list[str]], figure: Any) -> None:
     """A hundred names would overlap among the points, so the legend lists them."""
-    figure.set_size_inches(8, 8.5)
-    axes, below = figure.subplots(2, height_ratios=(3, 2))
+    figure.set_size_inches(8, 8)
+    axes, below = figure.subplots(2, height_ratios=(2, 1))
     for k, centre in enumerate(found["centres"], start=1):
         points = [point for _, _, own, point in found["words"] if own == k]
         words = textwrap.fill(f"{k}: {', '.join(members[k])}", 125)
         axes.scatter([x for x, _ in points], [y for _, y in points], s=35, label=words, **_style(k - 1))
-        axes.text(
-            *centre, str(k), ha="center", va="center", bbox={"boxstyle": "circle", "facecolor": "white", "alpha": 0.8}
-        )
-    axes.set(xlabel="t-SNE 1", ylabel="t-SNE 2", title="Words, and each cluster's centre")
+        axes.scatter(*centre, s=260, alpha=0.4, edgecolors="black", **_style(k - 1))
+    axes.set(xlabel="t-SNE 1", ylabel="t-SNE 2", title="Small marks are words, and large ones the clusters' centres")
     below.legend(*axes.get_legend_handles_labels(), loc="upper left", fontsize=8, frameon=False, borderaxespad=0)
     below.set_axis_off()

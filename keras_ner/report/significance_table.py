@@ -61,7 +61,7 @@ def mann_whitney(pairs: Pairs, source: str | None, claim: str) -> Table:
     claims = (
         beats(f"{claim.capitalize()} ({name})", pair, [pair[0].name], [pair[1].name]) for name, pair in pairs.items()
     )
-    return Table(title, [*header, "The claim"], rows, entries, [_NOTE], list(filter(None, claims)))
+    return Table(title, [*header, "The claim"], rows, entries, [_NOTE], list(filter(None, claims)) if source else [])
 
 
 def _numbers(test: Comparison | None) -> dict[str, float | None]:
