@@ -33,6 +33,7 @@ class Likelihood(keras.Layer):
     def __init__(self, crf, tags, mask):
         super().__init__()
         self.crf, self.fixed = crf, lambda: (tags, mask)
+        self.built = True
 
     def call(self, emissions):
         return self.crf.log_likelihood(emissions, *self.fixed())
