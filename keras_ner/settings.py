@@ -134,8 +134,8 @@ class WordBiLSTMConfig:
     word_dropout: float = 0.5  # how often a word that training has only once is read as an unknown one
     crf: bool = True
     legal_tags: bool = False
-    learning_rate: float = 1e-3
-    batch_size: int = 32
+    learning_rate: float = 5e-3
+    batch_size: int = 16
     epochs: int = 100
     validation_share: float = 0.1
     keep_best: bool = False

@@ -4,9 +4,7 @@ from keras_ner.cli.reproduce import main
 from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.histories import by_epoch, curves
 from keras_ner.report.parts import Report
-from keras_ner.settings import (
-    BiLSTMConfig,
-)
+from keras_ner.settings import BiLSTMConfig
 
 TITLE = "Figure 5.3: the BiLSTM's accuracy and loss by epoch"
 KEYS = ("accuracy", "validation_accuracy", "loss", "validation_loss")

@@ -5,10 +5,7 @@ from keras_ner.corpus.scenario import SELECTIVE
 from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.class_comparison import class_bars, typical_by_class
 from keras_ner.report.parts import Report
-from keras_ner.settings import (
-    ALL_FEATURES,
-    BiLSTMConfig,
-)
+from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
 
 MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
 TITLE = "Figure 6.12: scores by class in the selective scenario"

@@ -4,10 +4,7 @@ from keras_ner.cli.reproduce import main
 from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.count_tables import confusion_map, confusions
 from keras_ner.report.parts import Report
-from keras_ner.settings import (
-    ALL_FEATURES,
-    BiLSTMConfig,
-)
+from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
 
 
 def build(study: SilvaStudy) -> Report:

@@ -4,10 +4,7 @@ from keras_ner.cli.reproduce import main
 from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.histories import by_epoch, curves
 from keras_ner.report.parts import Report
-from keras_ner.settings import (
-    ALL_FEATURES,
-    BiLSTMConfig,
-)
+from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
 
 MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
 TITLE = "Figure 6.8: validation loss and accuracy by epoch"

@@ -5,9 +5,7 @@ from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.claims import claims_table, is_best
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores
-from keras_ner.settings import (
-    BiLSTMConfig,
-)
+from keras_ner.settings import BiLSTMConfig
 
 MODELS = {f"{units} units": BiLSTMConfig(units=units, epochs=5) for units in (128, 256, 512, 768)}
 
@@ -16,7 +14,7 @@ def build(study: SilvaStudy) -> Report:
     cells = study.runs(MODELS, seeds=5, on_cpu=3)
     return Report(
         mean_scores(cells, "Table 5.10", "the BiLSTM by its units each way"),
-        claims_table([is_best("512 units are best", cells, "512 units total")]),
+        claims_table([is_best("512 units are best", cells, "512 units total", of=len(MODELS))]),
     )
 
 

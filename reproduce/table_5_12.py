@@ -1,20 +1,18 @@
 """Table 5.12: how long should the BiLSTM train?"""
 
 from keras_ner.cli.reproduce import main
-from keras_ner.experiments.silva_study import SilvaStudy
+from keras_ner.experiments.silva_study import STOPS, SilvaStudy
 from keras_ner.report.claims import claims_table, is_best
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores
-from keras_ner.settings import (
-    BiLSTMConfig,
-)
+from keras_ner.settings import BiLSTMConfig
 
 
 def build(study: SilvaStudy) -> Report:
     cells = study.long_run(BiLSTMConfig())
     return Report(
         mean_scores(cells, "Table 5.12", "one run of the BiLSTM, scored along the way"),
-        claims_table([is_best("50 epochs are best", cells, "50 epochs")]),
+        claims_table([is_best("50 epochs are best", cells, "50 epochs", of=len(STOPS))]),
     )
 
 

@@ -5,12 +5,7 @@ from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.claims import beats, claims_table, is_best
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores
-from keras_ner.settings import (
-    BERT_ML,
-    BERT_PT,
-    BiLSTMConfig,
-    Pooling,
-)
+from keras_ner.settings import BERT_ML, BERT_PT, BiLSTMConfig, Pooling
 
 MODELS = {
     (pooling.value, name): BiLSTMConfig(encoder=encoder, pooling=pooling, epochs=5)
@@ -23,8 +18,10 @@ def build(study: SilvaStudy) -> Report:
     cells = study.grid(MODELS, seeds=5)
     portuguese, multilingual = ([cell for cell in cells if name in cell.columns] for name in ("BERT-PT", "BERT-ML"))
     claims = [
-        is_best("Concatenating four layers is best for BERT-PT", portuguese, "concatenation of 4, BERT-PT"),
-        is_best("Summing four layers is best for BERT-ML", multilingual, "sum of 4, BERT-ML"),
+        is_best(
+            "Concatenating four layers is best for BERT-PT", portuguese, "concatenation of 4, BERT-PT", of=len(Pooling)
+        ),
+        is_best("Summing four layers is best for BERT-ML", multilingual, "sum of 4, BERT-ML", of=len(Pooling)),
         beats("BERT-PT's vectors beat BERT-ML's", cells, ["sum of 4, BERT-PT"], ["sum of 4, BERT-ML"]),
     ]
     return Report(mean_scores(cells, "Table 5.3", "F1 by encoder and layers"), claims_table(claims))

@@ -6,11 +6,7 @@ from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.claims import beats, claims_table
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores
-from keras_ner.settings import (
-    BERT_ML,
-    BERT_PT,
-    FineTuneConfig,
-)
+from keras_ner.settings import BERT_ML, BERT_PT, FineTuneConfig
 
 MODELS = {"BERT-ML": FineTuneConfig(encoder=BERT_ML), "BERT-PT": FineTuneConfig(encoder=BERT_PT)}
 

@@ -4,10 +4,7 @@ from keras_ner.cli.reproduce import main
 from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.class_comparison import mean_f1_by_class
 from keras_ner.report.parts import Report
-from keras_ner.settings import (
-    ALL_FEATURES,
-    BiLSTMConfig,
-)
+from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
 
 MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
 

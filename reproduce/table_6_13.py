@@ -6,13 +6,7 @@ from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.claims import beats, claims_table
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores, quoted_scores
-from keras_ner.settings import (
-    ALL_FEATURES,
-    BERT_ML,
-    BERT_PT,
-    BiLSTMConfig,
-    FineTuneConfig,
-)
+from keras_ner.settings import ALL_FEATURES, BERT_ML, BERT_PT, BiLSTMConfig, FineTuneConfig
 
 FINE_TUNED = {"BERT-ML": FineTuneConfig(encoder=BERT_ML), "BERT-PT": FineTuneConfig(encoder=BERT_PT)}
 BILSTMS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
@@ -20,12 +14,11 @@ BILSTMS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=AL
 
 def build(study: SilvaStudy) -> Report:
     cells = [*study.runs(FINE_TUNED, scenarios=(TOTAL,)), *study.runs(BILSTMS, scenarios=(TOTAL,))]
-    same_encoder = "BERT-ML" if study.profile.adapt(BiLSTMConfig(), ()).encoder == BERT_ML else "BERT-PT"
     claim = "Fine-tuning beats the BiLSTM on the same encoder (total)"
     return Report(
         mean_scores(cells, "Table 6.13", "the thesis's models"),
         quoted_scores("Table 6.13, others", "Table 6.13: other authors, each on their own conversion of HAREM"),
-        claims_table([beats(claim, cells, [f"{same_encoder} total"], ["BiLSTM+features total"])]),
+        claims_table([beats(claim, cells, [f"{study.bilstm_encoder} total"], ["BiLSTM+features total"])]),
     )
 
 

@@ -6,10 +6,7 @@ from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.claims import claims_table, is_best
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores
-from keras_ner.settings import (
-    FEATURE_SETS,
-    BiLSTMConfig,
-)
+from keras_ner.settings import FEATURE_SETS, BiLSTMConfig
 
 MODELS = {name: BiLSTMConfig(features=features) for name, features in FEATURE_SETS.items()}
 
@@ -18,7 +15,7 @@ def build(study: SilvaStudy) -> Report:
     cells = study.runs(MODELS, scenarios=(TOTAL,), on_cpu=2)
     return Report(
         mean_scores(cells, "Table 6.8", "the BiLSTM with each set of features"),
-        claims_table([is_best("All features together are best (total)", cells, "all features total")]),
+        claims_table([is_best("All features together are best (total)", cells, "all features total", of=len(MODELS))]),
     )
 
 

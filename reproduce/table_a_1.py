@@ -3,7 +3,7 @@
 from keras_ner.cli.reproduce import main
 from keras_ner.experiments.embedding_run import contexts_of
 from keras_ner.experiments.silva_study import SilvaStudy
-from keras_ner.report.count_tables import quoted_contexts
+from keras_ner.report.embedding_figures import quoted_contexts
 from keras_ner.report.parts import Report
 
 

@@ -14,7 +14,7 @@ from keras_ner.evaluation.significance import seeds_needed
 from keras_ner.experiments.choices import model_name, named
 from keras_ner.experiments.corpus_run import CorpusRun, Split
 from keras_ner.experiments.departures import counted, describe
-from keras_ner.experiments.execution import execute
+from keras_ner.experiments.execution import make_in_turn
 from keras_ner.experiments.store import RunStore
 from keras_ner.progress import console
 from keras_ner.report import output
@@ -61,7 +61,7 @@ def compare(
     with encoder_advice():
         for run in runs[: len(chosen)]:
             run.prepare()  # a run's name needs its encoder's revision
-        execute([run for run in runs if not store.load(run)], store)
+        make_in_turn([run for run in runs if not store.load(run)], store)
 
     counts = {name: [r.scores for run in runs if run.title == name and (r := store.load(run))] for name in chosen}
     section = Section("own corpus", _preamble(chosen, split, seeds), comparison_report(counts))

@@ -9,7 +9,7 @@ from keras_ner.cli.script import Script
 from keras_ner.encoding.source import EncoderUnavailableError
 from keras_ner.errors import KerasNerError
 from keras_ner.experiments.estimate import estimate
-from keras_ner.experiments.execution import execute
+from keras_ner.experiments.execution import make_in_turn
 from keras_ner.experiments.profiles import CPU, THESIS, Profile
 from keras_ner.experiments.run import Run
 from keras_ner.experiments.sweep import sweep
@@ -30,7 +30,8 @@ def train(scripts: Sequence[Script], profile: Profile, *, dry_run: bool, jobs: i
         return sweep(missing, first.store(profile), jobs=jobs, scheduler=scheduler)
     except EncoderUnavailableError as error:
         others = [replace(s, overrides={k: v for k, v in s.overrides.items() if k != "encoder"}) for s in scripts]
-        advice = f"{error} Check the name and the network, or give a copy with --encoder FOLDER."
+        copy = ", or give a copy with --encoder FOLDER" if len(scripts) == 1 else ""
+        advice = f"{error} Check the name and the network{copy}."
         planned = (run for other in others for run in other.study(CPU)[0].planned)
         if BERT_ML in {encoder.name for run in planned if (encoder := run.needs().encoder)} - {error.encoder}:
             advice += " To use multilingual BERT instead, give --profile cpu and no --encoder."
@@ -40,7 +41,7 @@ def train(scripts: Sequence[Script], profile: Profile, *, dry_run: bool, jobs: i
 def analyse(scripts: Sequence[Script], profile: Profile | None) -> None:
     """Nobody has stored the splits of a user's corpus or threshold, and they take seconds."""
     if scripts[0].overrides.keys() & {"corpus", "min_mentions"}:
-        execute([run for run in _missing(scripts, profile or THESIS) if run.quick], scripts[0].store(profile))
+        make_in_turn([run for run in _missing(scripts, profile or THESIS) if run.quick], scripts[0].store(profile))
 
 
 def rescore(scripts: Sequence[Script], profile: Profile | None) -> None:

@@ -14,7 +14,7 @@ from keras_ner.experiments.profiles import CPU, SMOKE, THESIS, Profile
 from keras_ner.experiments.store import RunStore
 from keras_ner.experiments.study import Study
 from keras_ner.report.parts import Report, Section
-from keras_ner.report.section import preamble, worth_showing
+from keras_ner.report.preamble import preamble, worth_showing
 
 Build = Callable[[Any], Report]  # its argument's annotation says which thesis's `Study` it takes
 

@@ -19,10 +19,10 @@ from keras_ner.experiments.store import Packed
 from keras_ner.progress import console
 
 
-def make_apart(run: Run, name: str, environment: Mapping[str, str]) -> Packed | str:
+def make_apart(run: Run, name: str, own_disk: bool, environment: Mapping[str, str]) -> Packed | str:
     """The run's files, or the cause of its failure. The pickles pass only between this process and its child."""
     with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, "run")).write_bytes(pickle.dumps((run, name)))
+        (file := Path(folder, "run")).write_bytes(pickle.dumps((run, name, own_disk)))
         line = [sys.executable, "-P", "-m", __name__, str(file)]
         with subprocess.Popen(line, stdin=subprocess.PIPE, env={**os.environ, **environment}) as child:
             if status := child.wait():

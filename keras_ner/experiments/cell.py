@@ -1,7 +1,9 @@
 """The runs behind one line of a table."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import Any
 
 from keras_ner.corpus.scenario import TOTAL, Scenario
 from keras_ner.evaluation.scores import Scores, micro
@@ -26,7 +28,7 @@ class Cell:
     departures: tuple[str, ...] = ()  # what makes the protocol another than the published one
     substitutes: tuple[str, ...] = ()  # what stands in for parts that nobody can get
     is_result: bool = True
-    gold: str | None = None  # one of the records' further gold standards, in place of Silva's
+    scoring: str | None = None  # one of the records' further scores, in place of their main ones
 
     @property
     def name(self) -> str:
@@ -38,7 +40,7 @@ class Cell:
 
     def values(self, metric: str = "F1") -> list[float]:
         """Each run's micro score, in percent."""
-        counts = (record.further_scores[self.gold] if self.gold else record.scores for record in self.records)
+        counts = (record.further_scores[self.scoring] if self.scoring else record.scores for record in self.records)
         return [percent(micro(by_class), metric) for by_class in counts]
 
     def typical(self) -> Record | None:
@@ -46,6 +48,11 @@ class Cell:
         values = self.values()
         distances = [round(abs(value - fmean(values)), 9) for value in values]
         return self.records[distances.index(min(distances))] if values else None
+
+
+def findings(cells: Iterable[Cell]) -> dict[str, Any]:
+    """Those of the cells' one analysis, once it has been made."""
+    return next((record.findings for cell in cells for record in cell.records), {})
 
 
 def percent(scores: Scores, metric: str) -> float:

@@ -45,13 +45,16 @@ class EmbeddingRun(Analysis):
         seconds = 20 + self.harem.share * TRAIN_PIECES * depth * 24 * width**2 / OPERATIONS_PER_SECOND
         return Needs(seconds, (FIRST_HAREM,), resolve_encoder(self.encoder))
 
+    def prepare(self) -> None:
+        if len(contexts_of(self.word)) < _FEWEST_CONTEXTS:
+            raise KerasNerError(f"First HAREM has {self.word} only once or twice, and t-SNE needs three contexts.")
+        super().prepare()
+
     def execute(self) -> Outcome:
         from keras_ner.encoding.word_vectors import word_vectors
 
         contexts, source = contexts_of(self.word), resolve_encoder(self.encoder)
-        if len(contexts) < _FEWEST_CONTEXTS:
-            raise KerasNerError(f"First HAREM has {self.word} only {len(contexts)} times, and t-SNE needs three.")
-        entities = [item for item in occurrences(self.harem.train()) if item.label != OUTSIDE]
+        entities = [item for item in occurrences(self.harem.training()) if item.label != OUTSIDE]
         own, theirs = word_vectors(source, contexts), word_vectors(source, entities)
         ends = (0, len(contexts) - 1)
         return Outcome(
@@ -63,7 +66,7 @@ class EmbeddingRun(Analysis):
         )
 
     def findings(self, predictions: Predictions) -> dict[str, Any]:
-        every = occurrences(Harem().train())
+        every = occurrences(Harem().training())
 
         def spelled(rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
             return [[every[place].word, every[place].label, *rest] for place, *rest in rows]
@@ -78,7 +81,7 @@ class EmbeddingRun(Analysis):
 
 def contexts_of(word: str) -> list[Occurrence]:
     """In all of First HAREM, numbered as in Table A.1."""
-    if not (found := [item for item in occurrences(Harem().train()) if item.word == word]):
+    if not (found := [item for item in occurrences(Harem().training()) if item.word == word]):
         raise KerasNerError(f"First HAREM does not have the word {word!r}. Give one word, in its own letter case.")
     return found
 

@@ -14,7 +14,7 @@ from keras_ner.experiments.store import Packed, RunStore, pack
 from keras_ner.progress import bar, console, duration
 
 
-def execute(runs: Sequence[Run], store: RunStore) -> None:
+def make_in_turn(runs: Sequence[Run], store: RunStore) -> None:
     """One after the other, until one fails."""
     prepare(runs, store)
     with bar("Runs", len(runs)) as shown:
@@ -35,18 +35,22 @@ def make_here(run: Run, store: RunStore) -> None:
     with _alone(run):
         if not store.load(run):
             announce(store.write(run, _make(run)))
-            run.checkpoint.discard()
+            run.clean_up()
 
 
-def make_elsewhere(run: Run, name: str) -> Packed | str:
-    """What a worker does. It answers with the run's files, or with the cause of its failure."""
+def make_elsewhere(run: Run, name: str, own_disk: bool) -> Packed | str:
+    """What a worker does. It answers with the run's files, or with the cause of its failure.
+
+    On a disk that it shares with the command, the checkpoint stays until the command has stored the run.
+    """
     try:
         if run.name != name:
             return "the worker has another version of keras_ner, or of a file named in the options."
         run.prepare()
         with _alone(run):
             packed = _make(run)
-            run.checkpoint.discard()
+            if own_disk:
+                run.clean_up()
         return packed
     except Exception as error:
         return cause(error)

@@ -37,7 +37,7 @@ class Harem:
         """About how much of the corpora this is."""
         return self.documents / 129 if self.documents else 1.0
 
-    def train(self) -> list[Document]:
+    def training(self) -> list[Document]:
         return self.scenario.restrict(_read(FIRST_HAREM)[: self.documents])
 
     def test(self) -> list[Document]:
@@ -65,7 +65,7 @@ class Harem:
 
     def spotter(self) -> spotter.EntitySpotter:
         """One CRF serves both scenarios: it learns from all ten classes of all First HAREM (section 5.2.4)."""
-        return spotter.EntitySpotter(replace(self, scenario=TOTAL).train(), self.pos_tagger())
+        return spotter.EntitySpotter(replace(self, scenario=TOTAL).training(), self.pos_tagger())
 
 
 def as_predictions(documents: Iterable[Document]) -> Predictions:

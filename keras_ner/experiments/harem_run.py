@@ -45,7 +45,7 @@ class HaremRun(Run, Generic[C]):
         harem, lists = self.harem, read_word_lists(settings.word_lists)
         extractor = FeatureExtractor(settings.features, harem.pos_tagger(), harem.spotter(), lists)
         tagger = tagger_class(self.model)(settings, extractor)
-        history = tagger.fit(harem.train(), seed=self.seed, checkpoint=self.checkpoint)
+        history = tagger.fit(harem.training(), seed=self.seed, checkpoint=self.checkpoint)
         unlabelled = [replace(document, entities=()) for document in self._tested()]
         return Outcome(as_predictions(tagger.predict(unlabelled, cached=True)), history, tagger.policy)
 

@@ -27,14 +27,10 @@ class LongRun(BiLSTMRun):
         return {**super().config, "stops": list(self.stops)}
 
     def execute(self) -> Outcome:
-        # What a stop predicted outlives an interruption, as the checkpoint that has gone past it does.
-        lengths = sorted({self._length(stop) for stop in self.stops})
-        kept = {epochs: CacheEntry("checkpoints", f"{self.name}-{epochs}", ".json") for epochs in lengths}
+        kept = self._kept()
         files = {epochs: entry.find_or_build(partial(self._train_until, epochs)) for epochs, entry in kept.items()}
         outcomes = {str(epochs): Outcome(**json.loads(file.read_text())) for epochs, file in files.items()}
-        for entry in kept.values():
-            entry.discard()
-        return replace(outcomes[str(lengths[-1])], predictions={n: own.predictions for n, own in outcomes.items()})
+        return replace(outcomes[str(max(kept))], predictions={n: own.predictions for n, own in outcomes.items()})
 
     def score(self, predictions: Predictions) -> dict[str, Counts]:
         return super().score(predictions[str(self.settings.epochs)])
@@ -42,6 +38,16 @@ class LongRun(BiLSTMRun):
     def further_scores(self, predictions: Predictions) -> dict[str, dict[str, Counts]]:
         at_a_stop = super().score
         return {counted(stop, "epoch"): at_a_stop(predictions[str(self._length(stop))]) for stop in self.stops}
+
+    def clean_up(self) -> None:
+        super().clean_up()
+        for entry in self._kept().values():
+            entry.discard()
+
+    def _kept(self) -> dict[int, CacheEntry]:
+        """What a stop predicted outlives an interruption, as the checkpoint that has gone past it does."""
+        lengths = sorted({self._length(stop) for stop in self.stops})
+        return {epochs: CacheEntry("checkpoints", f"{self.name}-{epochs}", ".json") for epochs in lengths}
 
     def _length(self, stop: int) -> int:
         return min(stop, self.settings.epochs)  # a smoke check has fewer

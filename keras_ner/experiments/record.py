@@ -22,7 +22,7 @@ class Record(BaseModel):
     config: dict[str, Any]
     seed: int
     scores: dict[str, Counts]  # by class
-    further_scores: dict[str, dict[str, Counts]] = {}  # by gold standard, then by class
+    further_scores: dict[str, dict[str, Counts]] = {}  # by gold standard or number of epochs, then by class
     findings: dict[str, Any] = {}  # of an analysis
     history: list[dict[str, float]]  # by epoch
     seconds: float

@@ -83,8 +83,12 @@ class Run(ABC):
         """Counts per class, against the corpus."""
 
     def further_scores(self, predictions: Predictions) -> dict[str, dict[str, Counts]]:
-        """Such counts against other gold standards, by name."""
+        """Such counts against other gold standards or at other moments, by name."""
         return {}
+
+    def clean_up(self) -> None:
+        """Once it is stored, what served to resume it can go."""
+        self.checkpoint.discard()
 
     def findings(self, predictions: Predictions) -> dict[str, Any]:
         """What an analysis counted, as plain JSON values."""

@@ -19,10 +19,10 @@ from keras_ner.experiments.long_run import LongRun
 from keras_ner.experiments.profiles import CPU
 from keras_ner.experiments.study import Study
 from keras_ner.features.extractor import needs_pos
-from keras_ner.settings import BiLSTMConfig, EncoderConfig, Feature, FineTuneConfig
+from keras_ner.settings import BERT_ML, BiLSTMConfig, EncoderConfig, Feature, FineTuneConfig
 
 ROUNDS = 10  # behind most of the thesis's figures
-_STOPS = (10, 25, 50, 75)  # Table 5.12's epochs. The first is ours: the cpu profile's other runs end there
+STOPS = (10, 25, 50, 75)  # Table 5.12's epochs. The first is ours: the cpu profile's other runs end there
 _SPOTTER_SUBSTITUTES = (POS_SUBSTITUTE, "the set of special symbols is our reading of Table B.1")
 
 
@@ -61,18 +61,18 @@ class SilvaStudy(Study):
             cell = _with_runs(
                 Cell(model=name, row=f"{name} {scenario.name}", scenario=scenario), runs, FineTuneConfig()
             )
-            cells += [cell, *(replace(cell, row=f"{cell.row} {g}", gold=g) for g in (WITHOUT_REPEATS, SOUZAS_GOLD))]
+            cells += [cell, *(replace(cell, row=f"{cell.row} {g}", scoring=g) for g in (WITHOUT_REPEATS, SOUZAS_GOLD))]
         return self._chosen(cells)
 
     def long_run(self, config: BiLSTMConfig) -> list[Cell]:
         """One round, with a row for each number of epochs."""
         if "epochs" in self.profile.overrides:
             raise KerasNerError("This table compares values of epochs, so it takes no --epochs.")
-        published = replace(config, epochs=max(_STOPS))
+        published = replace(config, epochs=max(STOPS))
         ours, seeds = self.profile.adapt(published, {"epochs"}), range(self.profile.seeds(config, 1))
-        runs = [LongRun(ours, self._harem(TOTAL), seed, _STOPS) for seed in seeds]
+        runs = [LongRun(ours, self._harem(TOTAL), seed, STOPS) for seed in seeds]
         cell = _with_runs(Cell(model="BiLSTM", row=""), runs, published, {"epochs"}, 1)
-        return self._chosen(replace(cell, row=(name := counted(stop, "epoch")), gold=name) for stop in _STOPS)
+        return self._chosen(replace(cell, row=(name := counted(stop, "epoch")), scoring=name) for stop in STOPS)
 
     def confusions(self, name: str, config: BiLSTMConfig) -> list[Cell]:
         """Of one round in the total scenario."""
@@ -95,6 +95,11 @@ class SilvaStudy(Study):
             departures=tuple(departures(published, ours, ["encoder"])),
         )
         return self._chosen([cell])
+
+    @property
+    def bilstm_encoder(self) -> str:
+        """The tables' name for the encoder that this profile gives the BiLSTM."""
+        return "BERT-ML" if self.profile.adapt(BiLSTMConfig(), ()).encoder == BERT_ML else "BERT-PT"
 
     @property
     def word(self) -> str:

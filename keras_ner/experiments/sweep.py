@@ -1,7 +1,7 @@
 """Making many runs: in turn, on this machine's GPUs or cores, or on a cluster. One that fails stops no other."""
 
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 
 from keras_ner.experiments.execution import announce, cause, make_here, prepare
 from keras_ner.experiments.run import Run
@@ -20,7 +20,14 @@ def sweep(runs: Sequence[Run], store: RunStore, *, jobs: int = 1, scheduler: str
 
     def fail(run: Run, why: str) -> None:
         console.print(f"  failed: {why}")
-        failures.append(f"{run.description}: {why}")
+        failures.append(f"{run.description} ({run.name}): {why}")
+
+    @contextmanager
+    def reported(run: Run) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            fail(run, cause(error))
 
     with bar("Runs", len(runs)) as shown:
         with closing(
@@ -30,14 +37,14 @@ def sweep(runs: Sequence[Run], store: RunStore, *, jobs: int = 1, scheduler: str
                 console.print(f"Run {number} of {len(runs)}: {run.description}")
                 if isinstance(answer, str):
                     fail(run, answer)
-                elif not store.load(run):
-                    announce(store.write(run, answer))
+                else:
+                    with reported(run):
+                        announce(store.load(run) or store.write(run, answer))
+                        run.clean_up()
                 shown.advance()
         for number, run in enumerate(here, start=len(spread) + 1):
             console.print(f"Run {number} of {len(runs)}: {run.description}")
-            try:
+            with reported(run):
                 make_here(run, store)
-            except Exception as error:
-                fail(run, cause(error))
             shown.advance()
     return failures

@@ -27,7 +27,7 @@ def on_this_machine(runs: Sequence[Run], jobs: int) -> Answers:
     def make(run: Run) -> tuple[Run, Packed | str]:
         share = idle.get()
         try:
-            return run, make_apart(run, run.name, share)
+            return run, make_apart(run, run.name, False, share)
         finally:
             idle.put(share)
 
@@ -57,7 +57,7 @@ def on_cluster(runs: Sequence[Run], address: str) -> Answers:
     with client:
         if not client.nthreads():
             console.print("The scheduler has no workers yet. Waiting for them.")
-        futures = {client.submit(make_apart, run, run.name, {}, pure=False): run for run in runs}
+        futures = {client.submit(make_apart, run, run.name, True, {}, pure=False): run for run in runs}
         for future in as_completed(list(futures)):
             try:
                 answer = future.result()

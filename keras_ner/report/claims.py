@@ -8,7 +8,7 @@ from keras_ner.evaluation.significance import ALPHA, compare
 from keras_ner.experiments.cell import Cell
 from keras_ner.experiments.departures import counted
 from keras_ner.report.parts import Claim, Entry, Table
-from keras_ner.report.published import substituted, withheld
+from keras_ner.report.verdicts import substituted, withheld
 from keras_ner.report.weighted_tables import overall
 
 RULE = (
@@ -53,13 +53,15 @@ def beats(
         finding = "holds" if separate else "does not hold"
     else:
         finding = "too few runs to tell"
-    return Claim(text, finding, evidence, gap, runs, substituted(*involved))
+    return Claim(
+        text, finding, evidence, gap, runs, substituted(*involved), weak=not (test and test.smallest_p < ALPHA)
+    )
 
 
-def is_best(text: str, cells: Sequence[Cell], name: str) -> Claim | None:
-    """The named cell against the strongest of the others."""
+def is_best(text: str, cells: Sequence[Cell], name: str, *, of: int) -> Claim | None:
+    """The named cell against the strongest of the others, if all `of` them are there."""
     others = [cell for cell in cells if cell.name != name]
-    if not others or len(others) == len(cells):
+    if len(cells) < of:
         return None
     if reason := withheld(*cells):
         return Claim(text, reason)

@@ -8,7 +8,8 @@ from keras_ner.evaluation.scores import Counts
 from keras_ner.experiments.cell import METRICS, Cell, percent
 from keras_ner.experiments.record import Record
 from keras_ner.report.parts import Entry, Figure, Table, mean_entry, number, paired
-from keras_ner.report.published import published, run_count
+from keras_ner.report.published import published
+from keras_ner.report.verdicts import run_count
 
 
 def mean_f1_by_class(cells: Sequence[Cell], source: str, title: str) -> Table:

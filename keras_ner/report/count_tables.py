@@ -1,12 +1,11 @@
-"""What was counted in HAREM and in predictions (Silva, Tables 3.1, A.1 and B.3, and Figure 6.13)."""
+"""What was counted in HAREM and in predictions (Silva, Tables 3.1 and B.3, and Figure 6.13)."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from keras_ner.corpus.occurrences import Occurrence
-from keras_ner.experiments.cell import Cell
-from keras_ner.report.parts import Entry, Figure, Table, number
+from keras_ner.experiments.cell import Cell, findings
+from keras_ner.report.parts import Entry, Figure, Table, no_runs, number
 from keras_ner.report.published import published
 
 Grid = Mapping[str, Mapping[str, int]]  # by row, then column
@@ -14,8 +13,8 @@ Grid = Mapping[str, Mapping[str, int]]  # by row, then column
 
 def counts(cells: Sequence[Cell], source: str, title: str, note: str, *, transposed: bool = False) -> Table:
     """With a row of totals, and Silva's count beside each column that she has."""
-    if not (grid := _grid(cells)):
-        return Table(f"{source}: {title}", ["", ""], [["no runs", ""]])
+    if not (grid := findings(cells)):
+        return no_runs(f"{source}: {title}")
     if transposed:
         grid = {column: {row: grid[row][column] for row in grid} for column in next(iter(grid.values()))}
     columns, hers = list(next(iter(grid.values()))), published(source)
@@ -33,8 +32,8 @@ def counts(cells: Sequence[Cell], source: str, title: str, note: str, *, transpo
 
 
 def confusions(cells: Sequence[Cell], source: str, title: str) -> Table:
-    if not (grid := _grid(cells)):
-        return Table(f"{source}: {title}", ["", ""], [["no runs", ""]])
+    if not (grid := findings(cells)):
+        return no_runs(f"{source}: {title}")
     hers = published(source)
     entries = [[Entry(g, p, hers.get(g, {}).get(p), count, None, 1) for p, count in grid[g].items()] for g in grid]
     rows = [
@@ -49,23 +48,7 @@ def confusions(cells: Sequence[Cell], source: str, title: str) -> Table:
 
 
 def confusion_map(cells: Sequence[Cell], title: str) -> Figure | None:
-    return Figure(title, partial(_draw, grid)) if (grid := _grid(cells)) else None
-
-
-def quoted_contexts(contexts: Sequence[Occurrence], title: str) -> Table:
-    rows = [
-        [
-            f"{item.word}-{at}",
-            item.label,
-            " ".join(f"[{w}]" if n == item.position else w for n, w in enumerate(item.sentence)),
-        ]
-        for at, item in enumerate(contexts, start=1)
-    ]
-    return Table(title, ["", "Class", "Sentence"], rows, notes=["From First HAREM, which Linguateca annotated."])
-
-
-def _grid(cells: Sequence[Cell]) -> Grid:
-    return next((record.findings for cell in cells for record in cell.records), {})
+    return Figure(title, partial(_draw, grid)) if (grid := findings(cells)) else None
 
 
 def _draw(grid: Grid, figure: Any) -> None:

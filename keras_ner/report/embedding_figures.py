@@ -1,15 +1,16 @@
-"""The embedding study (Silva, Figures 6.1 to 6.3). The thesis prints no values for them."""
+"""The embedding study (Silva, Figures 6.1 to 6.3 and Table A.1). The thesis prints no values for the figures."""
 
 import textwrap
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from keras_ner.corpus.occurrences import Occurrence
 from keras_ner.corpus.scenario import TOTAL
 from keras_ner.corpus.tags import OUTSIDE
-from keras_ner.experiments.cell import Cell
-from keras_ner.report.parts import Claim, Entry, Figure, Report, Table, number
-from keras_ner.report.published import substituted, withheld
+from keras_ner.experiments.cell import Cell, findings
+from keras_ner.report.parts import Claim, Entry, Figure, Report, Table, no_runs, number
+from keras_ner.report.verdicts import substituted, withheld
 
 _CLASSES = (*TOTAL.labels, OUTSIDE)
 _MARKERS = "osD^vP*X<>h"
@@ -18,8 +19,8 @@ _CLAIM = "A word's vector reflects its class in that context"
 
 
 def contexts(cells: Sequence[Cell], title: str) -> Report:
-    if not (found := _findings(cells)):
-        return _no_runs(title)
+    if not (found := findings(cells)):
+        return Report(no_runs(title))
     named = [(f"{word}-{at}", label, point) for at, (word, label, point) in enumerate(found["contexts"], start=1)]
     rows = [[name, label, *map(number, point)] for name, label, point in named]
     entries = [Entry(n, axis, None, v, None, 1) for n, _, point in named for axis, v in zip("xy", point, strict=True)]
@@ -29,8 +30,8 @@ def contexts(cells: Sequence[Cell], title: str) -> Report:
 
 
 def neighbours(cells: Sequence[Cell], title: str) -> Report:
-    if not (found := _findings(cells)):
-        return _no_runs(title, Claim(_CLAIM, "no runs"))
+    if not (found := findings(cells)):
+        return Report(no_runs(title, Claim(_CLAIM, "no runs")))
     panels = {}
     for at, nearest in found["neighbours"].items():
         word, label, _ = found["contexts"][int(at) - 1]
@@ -44,6 +45,9 @@ def neighbours(cells: Sequence[Cell], title: str) -> Report:
     alike = {name: [label == own for _, own, _ in nearest] for name, (label, nearest) in panels.items()}
     evidence = "neighbours of the same class: " + "; ".join(f"{sum(s)} of {len(s)} for {n}" for n, s in alike.items())
     finding = "holds" if all(sum(same) > len(same) / 2 for same in alike.values()) else "does not hold"
+    itself = sum(own == found["contexts"][0][0] for _, nearest in panels.values() for own, _, _ in nearest)
+    evidence += f"; {itself} of all these are the same word in other contexts"
+    finding = "the word is no entity there" if any(label == OUTSIDE for label, _ in panels.values()) else finding
     claim = Claim(_CLAIM, withheld(*cells) or finding, evidence, substitutes=substituted(*cells))
     notes = [f"The word's first and last context, among all entity words of First HAREM. The {evidence}."]
     table = Table(title, ["", "Neighbour", "Class", "Cosine"], rows, entries, notes, [claim])
@@ -51,8 +55,8 @@ def neighbours(cells: Sequence[Cell], title: str) -> Report:
 
 
 def clusters(cells: Sequence[Cell], title: str) -> Report:
-    if not (found := _findings(cells)):
-        return _no_runs(title)
+    if not (found := findings(cells)):
+        return Report(no_runs(title))
     members = {
         k: sorted(word for word, _, own, _ in found["words"] if own == k) for k in range(1, len(found["centres"]) + 1)
     }
@@ -65,12 +69,16 @@ def clusters(cells: Sequence[Cell], title: str) -> Report:
     )
 
 
-def _findings(cells: Sequence[Cell]) -> dict[str, Any]:
-    return next((record.findings for cell in cells for record in cell.records), {})
-
-
-def _no_runs(title: str, *claims: Claim) -> Report:
-    return Report(Table(title, ["", ""], [["no runs", ""]], claims=claims))
+def quoted_contexts(contexts: Sequence[Occurrence], title: str) -> Table:
+    rows = [
+        [
+            f"{item.word}-{at}",
+            item.label,
+            " ".join(f"[{w}]" if n == item.position else w for n, w in enumerate(item.sentence)),
+        ]
+        for at, item in enumerate(contexts, start=1)
+    ]
+    return Table(title, ["", "Class", "Sentence"], rows, notes=["From First HAREM, which Linguateca annotated."])
 
 
 def _style(index: int) -> dict[str, Any]:

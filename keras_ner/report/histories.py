@@ -5,14 +5,14 @@ from functools import partial
 from typing import Any
 
 from keras_ner.experiments.cell import Cell
+from keras_ner.report.palette import BLUE, ORANGE
 from keras_ner.report.parts import Figure, Table, mean_entry, number
 
 Panels = Mapping[
     tuple[str, str], Mapping[str, tuple[Cell, str]]
 ]  # (title, y label), then a line's name: its cell and key
 
-# Okabe and Ito's colours.
-_STYLES = ({"color": "#0072b2"}, {"color": "#d55e00", "linestyle": "--"})
+_STYLES = ({"color": BLUE}, {"color": ORANGE, "linestyle": "--"})
 
 
 def by_epoch(cells: Sequence[Cell], keys: Sequence[str], title: str, note: str) -> Table:

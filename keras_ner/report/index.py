@@ -45,6 +45,12 @@ def _link(page: Page) -> str:
     return f"[{markdown_text(page.heading.partition(':')[0])}](#{anchor})"
 
 
+def _finding(claim: Claim) -> str:
+    if claim.finding not in _FINDINGS:
+        return f"not tested here: {claim.finding}"
+    return f"**{_FINDINGS[claim.finding]}**" + (", weakly" if claim.weak and claim.finding == "holds" else "")
+
+
 def _claims(pages: Sequence[Page]) -> str:
     """Of a script's profiles, the most faithful that tests a claim speaks for it."""
     chosen: dict[str, tuple[Claim, Page]] = {}
@@ -57,7 +63,7 @@ def _claims(pages: Sequence[Page]) -> str:
     rows = [
         [
             markdown_text(claim.text),
-            f"**{_FINDINGS[claim.finding]}**" if claim.finding in _FINDINGS else f"not tested here: {claim.finding}",
+            _finding(claim),
             ("yes" if claim.substitutes else "no") if claim.evidence else "",
             markdown_text(claim.evidence),
             _link(page),
@@ -67,6 +73,7 @@ def _claims(pages: Sequence[Page]) -> str:
     grid = markdown_grid(["Claim", "Finding", "On substitutes", "Evidence", "From"], rows, "---")
     scope = (
         "Evidence on substitutes comes from another encoder, corpus or budget than the thesis's, as its table says. "
-        "It can disagree with the thesis without refuting it. Scores are F1 unless a claim says otherwise."
+        "It can disagree with the thesis without refuting it. Scores are F1 unless a claim says otherwise. "
+        "The claim on vectors holds if most neighbours share the word's class in both contexts."
     )
     return "\n\n".join(["## The claims", f"{RULE} {scope}", grid]) + "\n"

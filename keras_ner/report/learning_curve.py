@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from keras_ner.report.palette import BLUE, ORANGE
 from keras_ner.report.parts import Figure
 
 
@@ -14,8 +15,8 @@ def learning_curve(history: Sequence[Mapping[str, float]], kept: int) -> Figure:
 def _draw(history: Sequence[Mapping[str, float]], kept: int, figure: Any) -> None:
     from matplotlib.ticker import MaxNLocator
 
-    # A line is its name, its key in the history, its scale and its style. The colours are Okabe and Ito's.
-    training, validation = {"color": "#0072b2", "marker": "o"}, {"color": "#d55e00", "marker": "s"}
+    # A line is its name, its key in the history, its scale and its style.
+    training, validation = {"color": BLUE, "marker": "o"}, {"color": ORANGE, "marker": "s"}
     panels = {
         "Loss per counted tag": [("training", "loss", 1, training), ("validation", "validation_loss", 1, validation)],
         "Micro F1 (%)": [("validation", "validation_f1", 100, validation)],

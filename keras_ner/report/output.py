@@ -22,7 +22,10 @@ def write(sections: Sequence[Section], results: Path, name: str) -> list[Path]:
         with output_file(written[-1]) as file:
             file.write(render(sections).encode())
     # A figure left by an earlier call would no longer match the tables.
-    for outdated in (f"{name}.png", *(f"{name}_{profile}.png" for profile in PROFILES)):
+    for outdated in (
+        f"{name}.png",
+        *(f"{name}_{profile}{mark}.png" for profile in PROFILES for mark in ("", "-modified")),
+    ):
         (results / "figures" / outdated).unlink(missing_ok=True)
     for index, section in enumerate(sections):
         if section.report.figure:

@@ -26,6 +26,7 @@ class Claim(NamedTuple):
     difference: float | None = None
     runs: int = 0
     substitutes: bool = False
+    weak: bool = False  # the runs are too few for a test
 
     @property
     def verdict(self) -> str:
@@ -72,6 +73,10 @@ class Section:
     preamble: Sequence[str]  # the protocol and each departure
     report: Report
     commands: Sequence[str] = ()  # each makes runs that are missing
+
+
+def no_runs(title: str, *claims: Claim) -> Table:
+    return Table(title, ["", ""], [["no runs", ""]], claims=claims)
 
 
 def number(value: float | None, digits: int = 2) -> str:

@@ -6,7 +6,8 @@ from keras_ner.evaluation.scores import Counts, Scores, macro, micro
 from keras_ner.experiments.cell import METRICS, Cell, percent
 from keras_ner.experiments.departures import counted
 from keras_ner.report.parts import Entry, Table, mean_entry, number, paired
-from keras_ner.report.published import Published, published, run_count, verdict, withheld
+from keras_ner.report.published import Published, published
+from keras_ner.report.verdicts import run_count, verdict, withheld
 
 _MEANS = "CoNLL micro scores on MiniHAREM, in percent: mean ± standard deviation over the runs."
 
@@ -69,7 +70,7 @@ def beside_the_best(cells: Sequence[Cell], rivals: Mapping[str | None, str], tit
         entries += ours.values()
         f1 = _entry(cell.row, "F1", cell.values(), best)
         gap = "" if f1.measured is None or f1.published is None else f"{f1.measured - f1.published:+.2f}"
-        comparison = [rivals.get(cell.gold, ""), number(f1.published), withheld(cell) or gap]
+        comparison = [rivals.get(cell.scoring, ""), number(f1.published), withheld(cell) or gap]
         rows.append([cell.row, *(paired(ours.get(metric))[0] for metric in METRICS), run_count(cell), *comparison])
     header = ["", *METRICS, "Runs", "Compared with", "Its F1", "Difference"]
     return Table(title, header, rows, entries, [_MEANS, *notes])

@@ -6,7 +6,8 @@ from keras_ner.evaluation.significance import ALPHA, Comparison, compare
 from keras_ner.experiments.cell import Cell
 from keras_ner.report.claims import beats
 from keras_ner.report.parts import Entry, Table, number
-from keras_ner.report.published import published, qualified, withheld
+from keras_ner.report.published import published
+from keras_ner.report.verdicts import qualified, withheld
 
 Pairs = Mapping[str, tuple[Cell, Cell]]
 
@@ -61,7 +62,9 @@ def mann_whitney(pairs: Pairs, source: str | None, claim: str) -> Table:
     claims = (
         beats(f"{claim.capitalize()} ({name})", pair, [pair[0].name], [pair[1].name]) for name, pair in pairs.items()
     )
-    return Table(title, [*header, "The claim"], rows, entries, [_NOTE], list(filter(None, claims)) if source else [])
+    return Table(
+        title, [*header, "The claim"], rows, entries, [_NOTE], [c for c in claims if source and c and not c.weak]
+    )
 
 
 def _numbers(test: Comparison | None) -> dict[str, float | None]:

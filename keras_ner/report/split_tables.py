@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from keras_ner.experiments.cell import Cell
+from keras_ner.report.palette import BLUE, ORANGE
 from keras_ner.report.parts import Entry, Figure, Table
 
 _PARTS = ("train", "dev", "test")
@@ -59,9 +60,9 @@ def _draw(totals: Mapping[str, int], threshold: int, figure: Any) -> None:
     figure.set_figheight(max(4.8, 1.5 + 0.2 * len(labels)))
     axes = figure.subplots()
     axes.axvline(
-        threshold, color="#d55e00", linestyle="--", zorder=0, label=f"{threshold} mentions, needed from Table 5 on"
+        threshold, color=ORANGE, linestyle="--", zorder=0, label=f"{threshold} mentions, needed from Table 5 on"
     )
-    bars = axes.barh(range(len(labels)), [totals[label] for label in labels], color="#0072b2")
+    bars = axes.barh(range(len(labels)), [totals[label] for label in labels], color=BLUE)
     axes.bar_label(bars, padding=4, bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5})
     axes.set_yticks(range(len(labels)), labels, parse_math=False)
     axes.set(xlabel="Mentions", ylabel="Label" if labels == list(totals) else f"The {_MOST_BARS} most frequent labels")

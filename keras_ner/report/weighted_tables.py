@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from keras_ner.evaluation.scores import macro, weighted
 from keras_ner.experiments.cell import METRICS, Cell, percent
 from keras_ner.report.parts import Entry, Table, mean_entry, mean_text, number, paired
-from keras_ner.report.published import published_by_chaves, run_count
+from keras_ner.report.published import published_by_chaves
+from keras_ner.report.verdicts import run_count
 
 _HERS = "Chaves's figures are from another corpus, so they are for reference only."
 

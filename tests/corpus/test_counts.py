@@ -73,6 +73,6 @@ def test_the_repeated_documents_are_those_that_share_most_8_grams_with_training(
         return {tuple(document.words[at : at + 8]) for at in range(len(document.words) - 7)}
 
     fetch(catalogue.FIRST_HAREM), fetch(catalogue.MINI_HAREM)
-    seen = set().union(*map(grams, Harem().train()))
+    seen = set().union(*map(grams, Harem().training()))
     assert Harem().unseen_test() == [d for d in Harem().test() if len(grams(d) & seen) < 0.9 * len(grams(d))]
-    assert overlap(Harem().train(), Harem().test())["nearly_same_text"] == ["Doc66", "Doc85", "Doc125"]
+    assert overlap(Harem().training(), Harem().test())["nearly_same_text"] == ["Doc66", "Doc85", "Doc125"]

@@ -9,8 +9,8 @@ from keras_ner.errors import KerasNerError
 from keras_ner.experiments.profiles import CPU, THESIS
 from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.parts import Report, Section
+from keras_ner.report.preamble import preamble, worth_showing
 from keras_ner.report.score_tables import class_scores, mean_scores
-from keras_ner.report.section import preamble, worth_showing
 from keras_ner.report.significance_table import by_scenario, mann_whitney
 from keras_ner.report.text_formats import latex, markdown
 from keras_ner.settings import ALL_FEATURES, BERT_ML, BERT_PT, BiLSTMConfig, FineTuneConfig, Pooling

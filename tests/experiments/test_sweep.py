@@ -78,7 +78,7 @@ def test_a_cluster_with_no_shared_disk_gives_the_same_though_a_worker_is_killed(
 
 
 def test_a_worker_that_would_make_another_run_refuses():
-    assert "another version" in make_elsewhere(RUNS[0], RUNS[1].name)
+    assert "another version" in make_elsewhere(RUNS[0], RUNS[1].name, own_disk=True)
 
 
 def test_run_folders_merge_by_copying(serial, store):

@@ -36,10 +36,10 @@ def test_a_claim_is_tested_where_it_can_be_and_otherwise_must_hold_in_every_run(
 
 
 def test_the_best_must_beat_the_strongest_rival_and_single_runs_tell_nothing():
-    assert is_best("", cells(a=[60, 61], b=[10, 11], c=[59, 65]), "a").finding == "does not hold"
-    assert is_best("", cells(a=[60, 61], b=[10, 11], c=[]), "a").finding == "no runs"
-    assert is_best("", cells(a=[90], b=[10]), "a").finding == "too few runs to tell"
-    assert is_best("", cells(b=[10], c=[20]), "a") is None
+    assert is_best("", cells(a=[60, 61], b=[10, 11], c=[59, 65]), "a", of=3).finding == "does not hold"
+    assert is_best("", cells(a=[60, 61], b=[10, 11], c=[]), "a", of=3).finding == "no runs"
+    assert is_best("", cells(a=[90], b=[10]), "a", of=2).finding == "too few runs to tell"
+    assert is_best("", cells(a=[30, 31], c=[20, 21]), "a", of=3) is None  # --only has dropped a rival
 
 
 def test_the_page_takes_a_claim_from_the_profile_that_tests_it_and_names_substitutes():
@@ -47,7 +47,7 @@ def test_the_page_takes_a_claim_from_the_profile_that_tests_it_and_names_substit
         return Section("", [], Report(claims_table([beats("A wins", made, ["a"], ["b"])])))
 
     untested, tested = section(*cells(a=[], b=[])), section(*cells(("5 epochs",), a=[3, 4], b=[1, 2]))
-    assert "| A wins | **supported** | yes |" in index([Page("x", "X", [untested, tested])])
+    assert "| A wins | **supported**, weakly | yes |" in index([Page("x", "X", [untested, tested])])
     assert "| A wins | not tested here: no runs |  |" in index([Page("x", "X", [untested])])
 
 
