@@ -12,6 +12,7 @@ from scipy.special import softmax
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
+from threadpoolctl import threadpool_limits
 
 from keras_ner.cache import CacheEntry
 from keras_ner.corpus.document import Document
@@ -25,9 +26,12 @@ from keras_ner.taggers.base import BaseTagger, load_variables, save_variables, w
 from keras_ner.taggers.training import Epoch, batches, train
 
 _PREDICTION_BATCH = 64
+# NumPy's products round differently on more threads, and a seed would give another model under --jobs.
+_on_one_thread = threadpool_limits.wrap(1, "blas")
 
 
 class CNNTagger(BaseTagger[CNNConfig]):
+    @_on_one_thread
     def fit(
         self, documents: Sequence[Document], *, validation: Sequence[Document], seed: int, checkpoint: CacheEntry | None
     ) -> list[Epoch]:
@@ -56,6 +60,7 @@ class CNNTagger(BaseTagger[CNNConfig]):
             checkpoint=checkpoint,
         )
 
+    @_on_one_thread
     def predict(self, documents: Sequence[Document], *, cached: bool = False) -> list[Document]:
         spans = [self._spans(document) for document in documents]
         windows = [document.words[span] for document, own in zip(documents, spans, strict=True) for span in own]

@@ -37,14 +37,15 @@ def test_her_table_4_recalls_give_her_table_3_though_a_test_set_lacks_a_label(sp
     assert ours == pytest.approx(published_by_chaves("Table 3")[split]["Balanced accuracy"], abs=0.01)
 
 
-def test_the_stored_models_share_their_gold_spans_and_each_split_is_another(root):
+def test_the_stored_models_share_their_gold_spans_and_each_split_is_another(root, corpora):
     study = ChavesStudy(CPU, RunStore(root / "results"))
 
     def golds(cells):
         records = [record for cell in cells for record in cell.records]
         return [tuple((label, c.gold) for label, c in record.scores.items() if c.gold) for record in records]
 
-    by_model, by_split = golds(study.by_model(MODELS)), golds(study.by_split(MODELS["CNN"], METHODS))
+    by_model, splits = golds(study.by_model(MODELS)), study.by_split(MODELS["CNN"], METHODS)
+    by_split = [frozenset(document.id for document in run.split.test) for cell in splits for run in cell.runs]
     assert (len(by_model), len(set(by_model))) == (7, 1)
     assert (len(by_split), len(set(by_split))) == (9, 9)
 

@@ -10,7 +10,7 @@ import pytest
 
 pytestmark = pytest.mark.usefixtures("corpora")
 
-ONE_RUN = ("--train", "--profile", "smoke", "--only", "BiLSTM+features total", "--seeds", "1", "--epochs", "6")
+ONE_RUN = ("--train", "--profile", "smoke", "--only", "BiLSTM total", "--seeds", "1", "--epochs", "6")
 
 
 def test_every_script_trains_from_nothing_and_says_that_it_is_no_result(run_script, root, tmp_path):
