@@ -54,9 +54,3 @@ def track(items: Iterable[T], description: str) -> Iterator[T]:
         for item in listed:
             yield item
             shown.advance()
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -2,9 +2,9 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.experiments.chaves_study import ChavesStudy
+from keras_ner.report.chaves_tables import chaves_own
 from keras_ner.report.parts import Report
 from keras_ner.report.split_tables import mention_shares
-from keras_ner.report.weighted_tables import chaves_own
 
 
 def build(study: ChavesStudy) -> Report:

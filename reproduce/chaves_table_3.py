@@ -2,9 +2,9 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.experiments.chaves_study import METHODS, MODELS, ChavesStudy
+from keras_ner.report.chaves_tables import overall_scores
 from keras_ner.report.claims import by_chaves, claims_table
 from keras_ner.report.parts import Report
-from keras_ner.report.weighted_tables import overall_scores
 
 NOTE = "Shuffled and in-order splits count together. Each split has a test set of its own."
 

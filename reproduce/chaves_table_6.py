@@ -2,8 +2,8 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.experiments.chaves_study import MODELS, ChavesStudy
+from keras_ner.report.chaves_tables import chaves_own, label_scores
 from keras_ner.report.parts import Report
-from keras_ner.report.weighted_tables import chaves_own, label_scores
 
 
 def build(study: ChavesStudy) -> Report:

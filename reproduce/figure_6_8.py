@@ -15,7 +15,7 @@ NOTE = (
 
 
 def build(study: SilvaStudy) -> Report:
-    cells = study.runs(MODELS, seeds=1)
+    cells = study.runs(MODELS, rounds=1)
     panels = {
         (key.capitalize(), f"Validation {key} per piece"): {cell.model: (cell, f"validation_{key}") for cell in cells}
         for key in ("loss", "accuracy")

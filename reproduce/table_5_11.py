@@ -12,7 +12,7 @@ MODELS = {f"size {size}": BiLSTMConfig(features=FEATURES, feature_size=size, epo
 
 
 def build(study: SilvaStudy) -> Report:
-    cells = study.runs(MODELS, seeds=1)
+    cells = study.runs(MODELS, rounds=1)
     return Report(
         mean_scores(cells, "Table 5.11", "the BiLSTM by the size of its feature embeddings"),
         claims_table([is_best("Feature embeddings of 75 are best", cells, "size 75 total", of=len(MODELS))]),

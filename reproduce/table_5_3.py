@@ -15,7 +15,7 @@ MODELS = {
 
 
 def build(study: SilvaStudy) -> Report:
-    cells = study.grid(MODELS, seeds=5)
+    cells = study.grid(MODELS, rounds=5)
     portuguese, multilingual = ([cell for cell in cells if name in cell.columns] for name in ("BERT-PT", "BERT-ML"))
     claims = [
         is_best(

@@ -17,8 +17,8 @@ VARIANTS = {
 
 
 def build(study: SilvaStudy) -> Report:
-    thesis = study.grid({("sum of 4", "BERT-ML"): THESIS}, seeds=5)
-    variants = study.grid(VARIANTS, seeds=5, first=3)
+    thesis = study.grid({("sum of 4", "BERT-ML"): THESIS}, rounds=5)
+    variants = study.grid(VARIANTS, rounds=5, seeds=3)
     pairs = {variant.row: (variant, cell) for cell in thesis for variant in variants}
     return Report(
         mean_scores(thesis + variants, "Table 5.3", "one cell, and two departures from its protocol"),

@@ -12,7 +12,7 @@ MODELS = {name: BiLSTMConfig(features=features) for name, features in FEATURE_SE
 
 
 def build(study: SilvaStudy) -> Report:
-    cells = study.runs(MODELS, scenarios=(SELECTIVE,), on_cpu=2)
+    cells = study.runs(MODELS, scenarios=(SELECTIVE,), cpu_seeds=2)
     return Report(
         mean_scores(cells, "Table 6.9", "the BiLSTM with each set of features"),
         claims_table(

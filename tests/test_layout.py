@@ -15,7 +15,7 @@ ORDER = [
     "api",
     "cli",
 ]
-PLUMBING = ["errors", "progress", "cache", "output_file"]
+PLUMBING = ["errors", "phrases", "progress", "cache", "output_file"]
 
 
 def test_a_package_imports_only_those_before_it():

@@ -13,9 +13,10 @@ from keras_ner.errors import KerasNerError
 from keras_ner.evaluation.significance import seeds_needed
 from keras_ner.experiments.choices import model_name, named
 from keras_ner.experiments.corpus_run import CorpusRun, Split
-from keras_ner.experiments.departures import counted, describe
+from keras_ner.experiments.departures import describe
 from keras_ner.experiments.execution import make_in_turn
 from keras_ner.experiments.store import RunStore
+from keras_ner.phrases import counted
 from keras_ner.progress import console
 from keras_ner.report import output
 from keras_ner.report.comparison import comparison_report, too_few_seeds

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from keras_ner.corpus.document import Document
-from keras_ner.corpus.formats.records import Reading
+from keras_ner.corpus.formats.options import Reading
 from keras_ner.corpus.reading import Corpus, Source
 from keras_ner.corpus.split import set_aside
 from keras_ner.corpus.statistics import overlap

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from keras_ner.corpus.building import ILL_FORMED
 from keras_ner.corpus.document import Document
-from keras_ner.corpus.formats.records import NOT_ANNOTATED, ONLY_TEXTS, Reading
+from keras_ner.corpus.formats.options import NOT_ANNOTATED, ONLY_TEXTS, Reading
 from keras_ner.corpus.reading import Corpus, Source
 from keras_ner.errors import KerasNerError
 from keras_ner.evaluation.evaluation import Evaluation

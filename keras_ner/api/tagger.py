@@ -9,7 +9,7 @@ from keras_ner.api import model_folder
 from keras_ner.api.model_folder import Manifest
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.formats.html import highlighted
-from keras_ner.corpus.formats.records import Reading
+from keras_ner.corpus.formats.options import Reading
 from keras_ner.corpus.reading import Corpus, as_values
 from keras_ner.encoding.source import EncoderSource
 from keras_ner.experiments.choices import checked

@@ -12,7 +12,7 @@ from keras_ner.evaluation.evaluation import Evaluation
 from keras_ner.experiments.choices import choose
 from keras_ner.experiments.corpus_run import CorpusRun, Split
 from keras_ner.experiments.departures import describe
-from keras_ner.experiments.record import versions
+from keras_ner.experiments.provenance import versions
 from keras_ner.experiments.settings_record import plain
 from keras_ner.progress import console
 from keras_ner.settings import CNNConfig, EncoderConfig

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from keras_ner.api import scoring
 from keras_ner.cli.messages import errors_as_messages
 from keras_ner.cli.options import AsJson, Column, Lines, OutputFormat, TagScheme
-from keras_ner.corpus.formats.records import Reading
+from keras_ner.corpus.formats.options import Reading
 from keras_ner.corpus.reading import Corpus
 from keras_ner.corpus.statistics import overlap, statistics
 from keras_ner.corpus.writing import format_of, write

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from keras_ner.cli.messages import errors_as_messages
 from keras_ner.cli.options import Column, Dev, Encoder, Epochs, Lines, OutputFormat, TagScheme
 from keras_ner.corpus.document import Document
-from keras_ner.corpus.formats.records import Reading
+from keras_ner.corpus.formats.options import Reading
 from keras_ner.corpus.reading import Corpus
 from keras_ner.corpus.writing import format_of, write
 from keras_ner.output_file import protect

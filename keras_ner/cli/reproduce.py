@@ -64,7 +64,7 @@ def _run(builds: Sequence[Build], help: str, *, as_index: bool) -> None:
         epochs: Annotated[int | None, option("epochs", "In place of the profile's.", min=1)] = None,
         seeds: Annotated[int | None, option("seeds", "How many, counted from 0.", min=1)] = None,
         word_lists: Annotated[Path | None, option("word_lists", "A TOML file for the lexical feature.")] = None,
-        word: Annotated[str | None, option("word", "For Figures 6.1 and 6.2 and Table A.1. Default: Santos.")] = None,
+        word: Annotated[str | None, option("word", "Any word of First HAREM. Default: Santos.")] = None,
         corpus: Annotated[
             str | None, option("corpus", f"A file, a folder or a name. Default: {DEFAULT_CORPUS}.")
         ] = None,

@@ -16,7 +16,7 @@ from keras_ner.experiments.study import Study
 from keras_ner.report.parts import Report, Section
 from keras_ner.report.preamble import preamble, worth_showing
 
-Build = Callable[[Any], Report]  # its argument's annotation says which thesis's `Study` it takes
+Build = Callable[[Any], Report]  # its argument's annotation says which `Study` it takes
 
 
 def study_class(build: Build) -> type[Study]:
@@ -38,7 +38,9 @@ class Script:
         study = study_class(self.build)(replace(profile, overrides=self.overrides), self.store(profile), self.only)
         report = self.build(study)
         if study.offered and not study.cells:
-            raise KerasNerError(f"--only selects nothing. The rows are: {'; '.join(study.offered)}.")
+            rows = "; ".join(dict.fromkeys(cell.row for cell in study.offered))
+            columns = "; ".join(dict.fromkeys(column for cell in study.offered for column in cell.columns))
+            raise KerasNerError(f"--only selects nothing. The rows are: {rows}. The columns are: {columns}.")
         if not report.tables:
             raise KerasNerError("--only leaves out something that this table needs.")
         return study, report

@@ -7,13 +7,15 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from keras_ner.corpus.document import Document, Span
-from keras_ner.corpus.formats.records import Marked, Reading, Tagged
+from keras_ner.corpus.formats.options import Reading
+from keras_ner.corpus.formats.records import Marked, Tagged
 from keras_ner.corpus.tags import chunks, well_formed, with_chunks
 from keras_ner.corpus.tokens import inside_words, tokenize
 
 MAX_CHARACTERS = 10_000_000  # in one document
 
 ILL_FORMED = "entities left out because their tags break the scheme"
+_INSIDE_A_WORD = "entities inside a word: training labels the whole word, and scoring wants the exact span"
 
 
 def from_tags(record: Tagged, id: str, reading: Reading, *, ends_marked: bool) -> Document:
@@ -54,9 +56,7 @@ def from_spans(record: Marked, id: str, reading: Reading) -> Document:
     spans = [_checked(span, text, reading) for span in _in_code_points(record.spans, document, reading)]
     document = replace(document, entities=_without_overlaps([span for span in spans if span], reading))
     if inside := len(inside_words(document)):
-        reading.notes["entities inside a word: training labels the whole word, and scoring wants the exact span"] += (
-            inside
-        )
+        reading.notes[_INSIDE_A_WORD] += inside
     return document
 
 

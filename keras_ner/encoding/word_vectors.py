@@ -41,10 +41,8 @@ def _compute(source: EncoderSource, words: Sequence[Occurrence]) -> np.ndarray:
             states[sentence].append(own)
 
     def by_word(sentence: tuple[str, ...]) -> np.ndarray:
-        pieces, padded = (
-            sentences[sentence],
-            [np.pad(s, ((0, _WINDOWING.size - len(s)), (0, 0))) for s in states[sentence]],
-        )
+        pieces = sentences[sentence]
+        padded = [np.pad(own, ((0, _WINDOWING.size - len(own)), (0, 0))) for own in states[sentence]]
         return _WINDOWING.join(np.stack(padded), len(pieces.ids))[list(pieces.first)]
 
     vectors = {sentence: by_word(sentence) for sentence in sentences}

@@ -3,8 +3,14 @@
 from dataclasses import replace
 
 from keras_ner.encoding.source import resolve_encoder
-from keras_ner.experiments.estimate import OPERATIONS_PER_SECOND, encoder_size
-from keras_ner.experiments.harem_run import TEST_PIECES, TRAIN_PIECES, HaremRun
+from keras_ner.experiments.cost import (
+    OPERATIONS_PER_SECOND,
+    TEST_PIECES,
+    TRAIN_PIECES,
+    encoder_size,
+    operations_per_piece,
+)
+from keras_ner.experiments.harem_run import HaremRun
 from keras_ner.experiments.run import Needs
 from keras_ner.settings import BiLSTMConfig
 
@@ -20,7 +26,7 @@ class BiLSTMRun(HaremRun[BiLSTMConfig]):
     def needs(self) -> Needs:
         needs, encoded = super().needs(), (TRAIN_PIECES + TEST_PIECES) * self._repeats
         job = f"encoding with {resolve_encoder(self.settings.encoder).name}"
-        encoding = encoded * encoder_size(self.settings.encoder)[0] * 24 * self._width**2 / OPERATIONS_PER_SECOND
+        encoding = encoded * operations_per_piece(self.settings.encoder) / OPERATIONS_PER_SECOND
         return replace(needs, shared_work={job: encoding, **needs.shared_work}, cache_bytes=encoded * 16 * self._width)
 
     def _operations(self) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 
 from keras_ner.corpus.scenario import TOTAL, Scenario
 from keras_ner.evaluation.scores import Scores, micro
-from keras_ner.experiments.record import Record
+from keras_ner.experiments.record import RunRecord
 from keras_ner.experiments.run import Run
 
 METRICS = ("Precision", "Recall", "F1")
@@ -21,9 +21,9 @@ class Cell:
     row: str
     scenario: Scenario = TOTAL
     # Each column's name, and the metric that it shows.
-    columns: dict[str, str] = field(default_factory=lambda: {metric: metric for metric in METRICS})
+    columns: dict[str, str] = field(default_factory=lambda: columns_for(METRICS))
     runs: tuple[Run, ...] = ()  # those that the profile calls for; none if the cell is beyond it
-    records: tuple[Record, ...] = ()  # of the runs that have been made
+    records: tuple[RunRecord, ...] = ()  # of the runs that have been made
     protocol: tuple[str, ...] = ()  # the encoder, epochs and seeds, in words
     departures: tuple[str, ...] = ()  # what makes the protocol another than the published one
     substitutes: tuple[str, ...] = ()  # what stands in for parts that nobody can get
@@ -43,11 +43,16 @@ class Cell:
         counts = (record.further_scores[self.scoring] if self.scoring else record.scores for record in self.records)
         return [percent(micro(by_class), metric) for by_class in counts]
 
-    def typical(self) -> Record | None:
+    def typical(self) -> RunRecord | None:
         """The run whose F1 is nearest the mean (Silva, section 6.2.2). Of two as near, the first."""
         values = self.values()
         distances = [round(abs(value - fmean(values)), 9) for value in values]
         return self.records[distances.index(min(distances))] if values else None
+
+
+def columns_for(metrics: Iterable[str]) -> dict[str, str]:
+    """Columns that bear the names of what they show."""
+    return {metric: metric for metric in metrics}
 
 
 def findings(cells: Iterable[Cell]) -> dict[str, Any]:

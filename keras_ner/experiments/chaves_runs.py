@@ -8,9 +8,10 @@ from keras_ner.corpus.statistics import label_counts
 from keras_ner.errors import KerasNerError
 from keras_ner.evaluation.scores import Counts
 from keras_ner.experiments.corpus_run import CorpusRun
+from keras_ner.experiments.cost import OPERATIONS_PER_SECOND, operations_per_piece
 from keras_ner.experiments.division import Division
-from keras_ner.experiments.estimate import OPERATIONS_PER_SECOND, encoder_size
-from keras_ner.experiments.run import Analysis, Needs, Outcome, Predictions
+from keras_ner.experiments.predictions import Predictions
+from keras_ner.experiments.run import Analysis, Needs, Outcome
 from keras_ner.settings import CNNConfig, FineTuneConfig
 
 # For estimates, on two cores: words trained a second, and an encoder's pieces a word, padding included.
@@ -70,8 +71,7 @@ class ChavesRun(CorpusRun):
     def needs(self) -> Needs:
         settings, trained = self.settings, 0.7 * self.split.words * self.settings.epochs
         if isinstance(settings, FineTuneConfig):
-            depth, width = encoder_size(settings.encoder)
-            seconds = trained * _PIECES * 3 * depth * 24 * width**2 / OPERATIONS_PER_SECOND
+            seconds = trained * _PIECES * 3 * operations_per_piece(settings.encoder) / OPERATIONS_PER_SECOND
         else:
             seconds = trained / (_CNN_RATE if isinstance(settings, CNNConfig) else _BILSTM_RATE)
         return replace(super().needs(), seconds=5 + seconds, corpora=self.split.files)

@@ -5,13 +5,14 @@ from dataclasses import fields, replace
 
 from keras_ner.corpus.catalogue import SAMPLE
 from keras_ner.corpus.split import Method
-from keras_ner.experiments.cell import METRICS, Cell
+from keras_ner.experiments.cell import METRICS, Cell, columns_for
 from keras_ner.experiments.chaves_runs import ChavesRun, DivisionRun
-from keras_ner.experiments.departures import changed, counted, departures, describe
+from keras_ner.experiments.departures import changed, departures, describe
 from keras_ner.experiments.division import DEFAULT_CORPUS, Division
-from keras_ner.experiments.settings_record import as_installed
 from keras_ner.experiments.study import Study
+from keras_ner.phrases import counted
 from keras_ner.settings import CHAVES_BERT, CNNConfig, Config, FineTuneConfig, WordBiLSTMConfig
+from keras_ner.taggers.spacy_extra import as_installed
 
 MODELS: dict[str, Config] = {"CNN": CNNConfig(), "BiLSTM-CRF": WordBiLSTMConfig(), "BERT": CHAVES_BERT}
 METHODS: tuple[Method, ...] = ("stratified", "shuffled", "in-order")
@@ -73,7 +74,7 @@ class ChavesStudy(Study):
         return replace(
             cell,
             model=model,
-            columns={measure: measure for measure in MEASURES},
+            columns=columns_for(MEASURES),
             runs=tuple(ChavesRun(model, config, division, seed) for seed, division in enumerate(divisions)),
             departures=(*cell.departures, *([f"for {model}, {differences}"] if differences else []), *rounds),
             substitutes=(*cell.substitutes, *(["the stop words are model-written"] if has_a_list else [])),

@@ -12,9 +12,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from keras_ner.corpus.text_file import read_text
 from keras_ner.errors import KerasNerError
-from keras_ner.experiments.settings_record import as_installed
 from keras_ner.progress import console
 from keras_ner.settings import ALL_FEATURES, MODELS, PRESETS, SOUND_DEFAULTS, Config, EncoderConfig
+from keras_ner.taggers.spacy_extra import as_installed
 
 
 def choose(options: Mapping[str, Any], file: Path | None = None) -> Config:

@@ -11,8 +11,8 @@ from keras_ner.encoding.source import resolve_encoder
 from keras_ner.evaluation.scores import Counts, count_entities
 from keras_ner.experiments.choices import model_name
 from keras_ner.experiments.division import Division
-from keras_ner.experiments.harem import as_predictions, with_predictions
-from keras_ner.experiments.run import Needs, Outcome, Predictions, Run
+from keras_ner.experiments.predictions import Predictions, as_predictions, with_predictions
+from keras_ner.experiments.run import Needs, Outcome, Run
 from keras_ner.experiments.settings_record import plain, settings_record
 from keras_ner.features.extractor import FeatureExtractor
 from keras_ner.features.lexical import read_word_lists

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import fields
 
 from keras_ner.encoding.source import resolve_encoder
+from keras_ner.phrases import counted
 from keras_ner.settings import BERT_ML, BERT_PT, TINY_ENCODER, XLM_R, Config
 from keras_ner.taggers.spacy_extra import PIPELINE
 
@@ -53,7 +54,3 @@ def describe(config: Config, setting: str) -> str:
     if setting == "warm_up":
         return f"warm-up {value:.0%}" if value < 1 else f"warm-up {counted(value, 'step')}"
     return "none" if value is None else f"{setting.replace('_', ' ')} {value}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -7,7 +7,7 @@ from typing import Any
 from keras_ner.cache import fingerprint
 from keras_ner.corpus.catalogue import ULYSSES_COMMENTS, CorpusFile
 from keras_ner.corpus.document import Document
-from keras_ner.corpus.formats.records import Reading
+from keras_ner.corpus.formats.options import Reading
 from keras_ner.corpus.reading import Corpus
 from keras_ner.corpus.split import Method, Parts, divide, without_duplicates, without_rare_labels
 from keras_ner.corpus.statistics import checksum

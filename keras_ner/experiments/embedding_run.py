@@ -12,10 +12,10 @@ from keras_ner.corpus.occurrences import Occurrence, occurrences
 from keras_ner.corpus.tags import OUTSIDE
 from keras_ner.encoding.source import resolve_encoder
 from keras_ner.errors import KerasNerError
-from keras_ner.experiments.estimate import OPERATIONS_PER_SECOND, encoder_size
+from keras_ner.experiments.cost import OPERATIONS_PER_SECOND, TRAIN_PIECES, operations_per_piece
 from keras_ner.experiments.harem import Harem
-from keras_ner.experiments.harem_run import TRAIN_PIECES
-from keras_ner.experiments.run import Analysis, Needs, Outcome, Predictions
+from keras_ner.experiments.predictions import Predictions
+from keras_ner.experiments.run import Analysis, Needs, Outcome
 
 _NEIGHBOURS, _WORDS, _CLUSTERS = 10, 100, 7
 _FEWEST_CONTEXTS = 3
@@ -41,8 +41,7 @@ class EmbeddingRun(Analysis):
         return f"the vectors of {self.word} and of the entities"
 
     def needs(self) -> Needs:
-        depth, width = encoder_size(self.encoder)
-        seconds = 20 + self.harem.share * TRAIN_PIECES * depth * 24 * width**2 / OPERATIONS_PER_SECOND
+        seconds = 20 + self.harem.share * TRAIN_PIECES * operations_per_piece(self.encoder) / OPERATIONS_PER_SECOND
         return Needs(seconds, (FIRST_HAREM,), resolve_encoder(self.encoder))
 
     def prepare(self) -> None:

@@ -4,16 +4,10 @@ from collections.abc import Sequence
 
 from keras_ner.cache import cache_folder
 from keras_ner.experiments.run import Run
-from keras_ner.progress import duration
-from keras_ner.settings import BERT_ML, BERT_PT, TINY_ENCODER, XLM_R
+from keras_ner.phrases import duration
+from keras_ner.settings import BERT_ML, BERT_PT, XLM_R
 
-OPERATIONS_PER_SECOND = 280e9  # of a whole step, on two cores
-_ENCODER_SIZES = {BERT_ML: "about 720 MB", BERT_PT: "about 440 MB", XLM_R: "about 1.1 GB"}
-
-
-def encoder_size(name: str) -> tuple[int, int]:
-    """Its depth and width, guessed from its name: the estimate comes before the download."""
-    return (4, 16) if name == TINY_ENCODER else (24, 1024) if "large" in name else (12, 768)
+_DOWNLOAD_SIZES = {BERT_ML: "about 720 MB", BERT_PT: "about 440 MB", XLM_R: "about 1.1 GB"}
 
 
 def estimate(runs: Sequence[Run]) -> str:
@@ -30,7 +24,7 @@ def estimate(runs: Sequence[Run]) -> str:
         lines.append(f"Disk: about {disk / 1e9:.2f} GB of vectors in {cache_folder()}.")
 
     downloads = [
-        f"{encoder.name} ({_ENCODER_SIZES.get(encoder.name, 'size unknown')})"
+        f"{encoder.name} ({_DOWNLOAD_SIZES.get(encoder.name, 'size unknown')})"
         for encoder in dict.fromkeys(need.encoder for need in needs)
         if encoder and encoder.needs_download()
     ]

@@ -8,10 +8,12 @@ from filelock import FileLock, Timeout
 
 from keras_ner.errors import KerasNerError
 from keras_ner.evaluation.scores import micro
-from keras_ner.experiments.record import Record, commit
+from keras_ner.experiments.provenance import commit
+from keras_ner.experiments.record import RunRecord
 from keras_ner.experiments.run import Run
 from keras_ner.experiments.store import Packed, RunStore, pack
-from keras_ner.progress import bar, console, duration
+from keras_ner.phrases import duration
+from keras_ner.progress import bar, console
 
 
 def make_in_turn(runs: Sequence[Run], store: RunStore) -> None:
@@ -56,7 +58,7 @@ def make_elsewhere(run: Run, name: str, own_disk: bool) -> Packed | str:
         return cause(error)
 
 
-def announce(record: Record) -> None:
+def announce(record: RunRecord) -> None:
     if record.scores:
         console.print(f"  micro F1 {100 * micro(record.scores).f1:.2f} in {duration(record.seconds)}")
 

@@ -8,8 +8,9 @@ from keras_ner.corpus.document import Document
 from keras_ner.corpus.macmorpho import read_macmorpho
 from keras_ner.corpus.tags import OUTSIDE, with_tags
 from keras_ner.evaluation.scores import Counts, count_tokens
-from keras_ner.experiments.harem import Harem, as_predictions
-from keras_ner.experiments.run import Needs, Outcome, Predictions, Run
+from keras_ner.experiments.harem import Harem
+from keras_ner.experiments.predictions import Predictions, as_predictions
+from keras_ner.experiments.run import Needs, Outcome, Run
 from keras_ner.features.spotter import IDENTITY, binary_tags
 
 POS_SUBSTITUTE = "POS tags come from our CRF trained on Mac-Morpho, not from nlpnet"

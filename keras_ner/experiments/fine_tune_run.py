@@ -5,10 +5,10 @@ from typing import Any
 
 from keras_ner.corpus.document import Document
 from keras_ner.evaluation.scores import Counts, count_entities
-from keras_ner.experiments.estimate import encoder_size
-from keras_ner.experiments.harem import with_predictions
-from keras_ner.experiments.harem_run import TEST_PIECES, TRAIN_PIECES, HaremRun
-from keras_ner.experiments.run import Needs, Predictions
+from keras_ner.experiments.cost import TEST_PIECES, TRAIN_PIECES, operations_per_piece
+from keras_ner.experiments.harem_run import HaremRun
+from keras_ner.experiments.predictions import Predictions, with_predictions
+from keras_ner.experiments.run import Needs
 from keras_ner.settings import FineTuneConfig
 
 WITHOUT_REPEATS, SOUZAS_GOLD = "without repeated documents", "on Souza's gold"
@@ -24,8 +24,7 @@ class FineTuneRun(HaremRun[FineTuneConfig]):
 
     def _operations(self) -> float:
         settings = self.settings
-        depth, width = encoder_size(settings.encoder)
-        forward = depth * (24 * width**2 + 4 * width * settings.window)
+        forward = operations_per_piece(settings.encoder, settings.window)
         overlap = settings.window / settings.stride
         trained = TRAIN_PIECES * (1 - settings.validation_share) * (1 if settings.moving_borders else overlap)
         # The backward pass costs twice the forward one.

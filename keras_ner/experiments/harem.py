@@ -1,15 +1,14 @@
 """Silva's set-up: train on First HAREM, test on MiniHAREM."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 from keras_ner.corpus.catalogue import FIRST_HAREM, MINI_HAREM, SOUZA_MINI_HAREM, CorpusFile
-from keras_ner.corpus.document import Document, Span
+from keras_ner.corpus.document import Document
 from keras_ner.corpus.reading import Corpus
 from keras_ner.corpus.scenario import TOTAL, Scenario
-from keras_ner.experiments.run import Predictions
+from keras_ner.experiments.predictions import Predictions, with_predictions
 from keras_ner.features import spotter
 from keras_ner.features.pos import PosTagger
 
@@ -66,15 +65,6 @@ class Harem:
     def spotter(self) -> spotter.EntitySpotter:
         """One CRF serves both scenarios: it learns from all ten classes of all First HAREM (section 5.2.4)."""
         return spotter.EntitySpotter(replace(self, scenario=TOTAL).training(), self.pos_tagger())
-
-
-def as_predictions(documents: Iterable[Document]) -> Predictions:
-    return {document.id: [list(span) for span in document.entities] for document in documents}
-
-
-def with_predictions(documents: Iterable[Document], predictions: Predictions) -> list[Document]:
-    """The documents with stored predictions as their entities."""
-    return [replace(item, entities=tuple(Span(*span) for span in predictions[item.id])) for item in documents]
 
 
 @cache

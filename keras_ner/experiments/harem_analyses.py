@@ -12,11 +12,13 @@ from keras_ner.corpus.tags import OUTSIDE, tags_of
 from keras_ner.errors import KerasNerError
 from keras_ner.experiments.feature_runs import SpotterRun
 from keras_ner.experiments.harem_run import HaremRun
-from keras_ner.experiments.run import Analysis, Needs, Predictions
+from keras_ner.experiments.predictions import Predictions
+from keras_ner.experiments.run import Analysis, Needs
 from keras_ner.experiments.store import RunStore
+from keras_ner.features.spotter import ENTITY
 
 CONNECTIVES = ("e", "de", "do", "da")
-_FILES = {
+COUNTED = {
     "First HAREM": FIRST_HAREM,
     "First HAREM, XML": FIRST_HAREM_XML,
     "MiniHAREM": MINI_HAREM,
@@ -33,14 +35,14 @@ class EntityCounts(Analysis):
 
     @property
     def config(self) -> dict[str, Any]:
-        return {"model": self.model, "corpora": {file.name: file.sha256 for file in _FILES.values()}}
+        return {"model": self.model, "corpora": {file.name: file.sha256 for file in COUNTED.values()}}
 
     def needs(self) -> Needs:
-        return Needs(2, tuple(_FILES.values()))
+        return Needs(2, tuple(COUNTED.values()))
 
     def findings(self, predictions: Predictions) -> dict[str, Any]:
         found = {}
-        for name, file in _FILES.items():
+        for name, file in COUNTED.items():
             labels = (entity.label[:3] for document in Corpus(file.fetch()) for entity in document.entities)
             counts = Counter(_CLASSES.get(label, label) for label in labels)
             found[name] = {label: counts[label] for label in TOTAL.labels}
@@ -93,4 +95,4 @@ class ConnectiveErrors(_OfARun):
     def findings(self, predictions: Predictions) -> dict[str, Any]:
         tokens = ((word, gold != OUTSIDE, found != OUTSIDE) for word, gold, found in self._tokens())
         errors = Counter((word, is_entity) for word, is_entity, spotted in tokens if is_entity != spotted)
-        return {word: {"EN": errors[word, True], OUTSIDE: errors[word, False]} for word in CONNECTIVES}
+        return {word: {ENTITY: errors[word, True], OUTSIDE: errors[word, False]} for word in CONNECTIVES}

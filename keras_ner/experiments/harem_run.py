@@ -8,10 +8,11 @@ from keras_ner.corpus.catalogue import FIRST_HAREM, MACMORPHO, MINI_HAREM
 from keras_ner.corpus.document import Document
 from keras_ner.encoding.source import resolve_encoder
 from keras_ner.evaluation.scores import Counts, count_entities
-from keras_ner.experiments.estimate import OPERATIONS_PER_SECOND
+from keras_ner.experiments.cost import OPERATIONS_PER_SECOND
 from keras_ner.experiments.feature_runs import pos_training
-from keras_ner.experiments.harem import Harem, as_predictions
-from keras_ner.experiments.run import Needs, Outcome, Predictions, Run
+from keras_ner.experiments.harem import Harem
+from keras_ner.experiments.predictions import Predictions, as_predictions
+from keras_ner.experiments.run import Needs, Outcome, Run
 from keras_ner.experiments.settings_record import plain, settings_record
 from keras_ner.features.extractor import FeatureExtractor, needs_pos
 from keras_ner.features.lexical import read_word_lists
@@ -19,9 +20,6 @@ from keras_ner.settings import EncoderConfig
 from keras_ner.taggers import tagger_class
 
 C = TypeVar("C", bound=EncoderConfig)
-
-# For estimates: multilingual BERT's pieces in each corpus.
-TRAIN_PIECES, TEST_PIECES = 122_000, 83_000
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from typing import Any
 from keras_ner.cache import CacheEntry
 from keras_ner.evaluation.scores import Counts
 from keras_ner.experiments.bilstm_run import BiLSTMRun
-from keras_ner.experiments.departures import counted
-from keras_ner.experiments.run import Outcome, Predictions
+from keras_ner.experiments.predictions import Predictions
+from keras_ner.experiments.run import Outcome
+from keras_ner.phrases import counted
 
 
 @dataclass(frozen=True)

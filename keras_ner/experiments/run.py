@@ -8,8 +8,7 @@ from keras_ner.cache import CacheEntry, fingerprint
 from keras_ner.corpus.catalogue import CorpusFile
 from keras_ner.encoding.source import EncoderSource
 from keras_ner.evaluation.scores import Counts
-
-Predictions = dict[str, Any]  # by document id; offsets and labels, never text
+from keras_ner.experiments.predictions import Predictions
 
 
 @dataclass(frozen=True)

@@ -19,13 +19,6 @@ def plain(settings: Config) -> dict[str, Any]:
     return json.loads(json.dumps(asdict(without_paths)))
 
 
-def as_installed(settings: Config) -> Config:
-    """Without its Portuguese pipeline, the CNN starts from a blank one."""
-    if isinstance(settings, CNNConfig) and not installed_pipeline():
-        return replace(settings, pretrained=False)
-    return settings
-
-
 def settings_record(settings: Config, pos_tagger: PosTagger) -> dict[str, Any]:
     """With all else that decides a result: the encoder's revision, and what makes the features."""
     if isinstance(settings, CNNConfig) and settings.pretrained:

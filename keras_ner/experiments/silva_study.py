@@ -1,56 +1,62 @@
 """The runs behind Silva's tables, on HAREM."""
 
-import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from keras_ner.corpus.scenario import TOTAL, Scenario
+from keras_ner.corpus.tags import OUTSIDE
 from keras_ner.errors import KerasNerError
 from keras_ner.experiments.bilstm_run import BiLSTMRun
-from keras_ner.experiments.cell import Cell
-from keras_ner.experiments.departures import counted, departures, describe
-from keras_ner.experiments.embedding_run import EmbeddingRun
+from keras_ner.experiments.cell import Cell, columns_for
+from keras_ner.experiments.departures import departures, describe
 from keras_ner.experiments.feature_runs import POS_SUBSTITUTE, PosRun, SpotterRun
 from keras_ner.experiments.fine_tune_run import SOUZAS_GOLD, WITHOUT_REPEATS, CrossCheckedRun, FineTuneRun
 from keras_ner.experiments.harem import Harem
-from keras_ner.experiments.harem_analyses import ConnectiveErrors, EntityCounts, TokenConfusions
+from keras_ner.experiments.harem_analyses import COUNTED, ConnectiveErrors, EntityCounts, TokenConfusions
 from keras_ner.experiments.harem_run import HaremRun
 from keras_ner.experiments.long_run import LongRun
 from keras_ner.experiments.profiles import CPU
 from keras_ner.experiments.study import Study
 from keras_ner.features.extractor import needs_pos
+from keras_ner.features.spotter import ENTITY
+from keras_ner.phrases import counted
 from keras_ner.settings import BERT_ML, BiLSTMConfig, EncoderConfig, Feature, FineTuneConfig
 
 ROUNDS = 10  # behind most of the thesis's figures
 STOPS = (10, 25, 50, 75)  # Table 5.12's epochs. The first is ours: the cpu profile's other runs end there
-_SPOTTER_SUBSTITUTES = (POS_SUBSTITUTE, "the set of special symbols is our reading of Table B.1")
+_SPOTTER = Cell(
+    model="CRF", row="CRF", substitutes=(POS_SUBSTITUTE, "the set of special symbols is our reading of Table B.1")
+)
 
 
 class SilvaStudy(Study):
-    options = ("word_lists", "word")
+    options = ("word_lists",)
 
     def runs(
         self,
         models: Mapping[str, EncoderConfig],
         *,
         scenarios: Sequence[Scenario] = (TOTAL,),
-        seeds: int = ROUNDS,
-        on_cpu: int | None = None,
+        rounds: int = ROUNDS,
+        cpu_seeds: int | None = None,
     ) -> list[Cell]:
-        """A row for each model in each scenario, with a column for each metric. `on_cpu` is that profile's seeds."""
+        """A row for each model in each scenario, with a column for each metric.
+
+        `rounds` is the thesis's number, and `cpu_seeds` the most of them that the cpu profile makes.
+        """
         rows = [
             (Cell(model=model, row=f"{model} {scenario.name}", scenario=scenario), config)
             for model, config in models.items()
             for scenario in scenarios
         ]
-        return self._planned(rows, seeds, on_cpu if self.profile.name == CPU.name else None)
+        return self._planned(rows, rounds, cpu_seeds if self.profile.name == CPU.name else None)
 
     def grid(
-        self, models: Mapping[tuple[str, str], EncoderConfig], *, seeds: int = ROUNDS, first: int | None = None
+        self, models: Mapping[tuple[str, str], EncoderConfig], *, rounds: int = ROUNDS, seeds: int | None = None
     ) -> list[Cell]:
-        """An F1 in the total scenario for each (row, column). A trial takes only the `first` few seeds."""
+        """An F1 in the total scenario for each (row, column). A trial makes only some `seeds` of the `rounds`."""
         rows = [(Cell(model=row, row=row, columns={column: "F1"}), config) for (row, column), config in models.items()]
-        return self._planned(rows, seeds, first)
+        return self._planned(rows, rounds, seeds)
 
     def recipe(self, name: str, config: FineTuneConfig, *, scenarios: Sequence[Scenario]) -> list[Cell]:
         """Our own settings, as departures from the thesis's best model: a row per scenario and gold standard."""
@@ -81,37 +87,19 @@ class SilvaStudy(Study):
         return self._chosen([replace(cell, runs=(TokenConfusions(run, self._store),))])
 
     def entity_counts(self) -> list[Cell]:
-        return self._chosen([Cell(model="HAREM", row="HAREM", runs=(EntityCounts(),))])
-
-    def embeddings(self) -> list[Cell]:
-        """With the encoder that the profile gives the BiLSTM."""
-        published = BiLSTMConfig()
-        ours = self.profile.adapt(published, ())
-        cell = Cell(
-            model="vectors",
-            row="vectors",
-            runs=(EmbeddingRun(ours.encoder, self.word, self._harem(TOTAL)),),
-            protocol=(describe(ours, "encoder"),),
-            departures=tuple(departures(published, ours, ["encoder"])),
-        )
-        return self._chosen([cell])
+        return self._chosen([Cell(model="HAREM", row="entities", columns=columns_for(COUNTED), runs=(EntityCounts(),))])
 
     @property
     def bilstm_encoder(self) -> str:
         """The tables' name for the encoder that this profile gives the BiLSTM."""
         return "BERT-ML" if self.profile.adapt(BiLSTMConfig(), ()).encoder == BERT_ML else "BERT-PT"
 
-    @property
-    def word(self) -> str:
-        return unicodedata.normalize("NFC", self.profile.overrides.get("word", "Santos"))
-
     def connectives(self) -> list[Cell]:
         run = ConnectiveErrors(SpotterRun(self._harem(TOTAL)), self._store)
-        return self._chosen([Cell(model="CRF", row="CRF", runs=(run,), substitutes=_SPOTTER_SUBSTITUTES)])
+        return self._chosen([replace(_SPOTTER, runs=(run,), columns=columns_for([ENTITY, OUTSIDE]))])
 
     def spotter(self) -> list[Cell]:
-        run = SpotterRun(self._harem(TOTAL))
-        return self._chosen([Cell(model="CRF", row="CRF", runs=(run,), substitutes=_SPOTTER_SUBSTITUTES)])
+        return self._chosen([replace(_SPOTTER, runs=(SpotterRun(self._harem(TOTAL)),))])
 
     def pos_tagger(self) -> list[Cell]:
         """With one tag per token, accuracy is the micro F1."""
@@ -121,20 +109,20 @@ class SilvaStudy(Study):
     def _harem(self, scenario: Scenario) -> Harem:
         return Harem(scenario, self.profile.documents)
 
-    def _planned(self, rows: Sequence[tuple[Cell, EncoderConfig]], rounds: int, first: int | None = None) -> list[Cell]:
+    def _planned(self, rows: Sequence[tuple[Cell, EncoderConfig]], rounds: int, most: int | None) -> list[Cell]:
         selected = [config for cell, config in rows if any(self._selects(cell, column) for column in cell.columns)]
         if clash := sorted(_varied(selected) & set(self.profile.overrides)):
             raise KerasNerError(f"This table compares values of {clash[0]}: choose one of them with --only.")
         varied = _varied([config for _, config in rows])
-        return self._chosen(self._plan(cell, config, varied, rounds, first) for cell, config in rows)
+        return self._chosen(self._plan(cell, config, varied, rounds, most) for cell, config in rows)
 
     def _plan(
-        self, cell: Cell, published: EncoderConfig, varied: Collection[str], rounds: int, first: int | None = None
+        self, cell: Cell, published: EncoderConfig, varied: Collection[str], rounds: int, most: int | None
     ) -> Cell:
         """The cell with the runs that stand, in this profile, for `rounds` rounds of the `published` settings."""
         if not self.profile.covers(published, varied):
             return cell
-        config, seeds = self.profile.adapt(published, varied), self.profile.seeds(published, first or rounds)
+        config, seeds = self.profile.adapt(published, varied), self.profile.seeds(published, most or rounds)
         kind: type[HaremRun] = BiLSTMRun if isinstance(config, BiLSTMConfig) else FineTuneRun
         runs = [kind(config, self._harem(cell.scenario), seed) for seed in range(seeds)]
         return _with_runs(cell, runs, published, varied, rounds)

@@ -13,8 +13,10 @@ from pydantic import ValidationError
 
 from keras_ner.cache import sha256
 from keras_ner.errors import KerasNerError
-from keras_ner.experiments.record import FORMAT, Record, commit, hardware, versions
-from keras_ner.experiments.run import Outcome, Predictions, Run
+from keras_ner.experiments.predictions import Predictions
+from keras_ner.experiments.provenance import commit, hardware, versions
+from keras_ner.experiments.record import FORMAT, RunRecord
+from keras_ner.experiments.run import Outcome, Run
 
 _RECORD, _PREDICTIONS = "run.json", "predictions.json.gz"
 
@@ -22,13 +24,13 @@ _RECORD, _PREDICTIONS = "run.json", "predictions.json.gz"
 class Packed(NamedTuple):
     """A run's two files. They are made where it ran, and may be stored elsewhere."""
 
-    record: Record
+    record: RunRecord
     predictions: bytes
 
 
 def pack(run: Run, outcome: Outcome, seconds: float) -> Packed:
     predictions = gzip.compress(json.dumps(outcome.predictions, separators=(",", ":")).encode(), mtime=0)
-    record = Record(
+    record = RunRecord(
         format=FORMAT,
         config=run.config,
         seed=run.seed,
@@ -50,7 +52,7 @@ class RunStore:
     def __init__(self, results: Path) -> None:
         self.folder = results / "runs"
 
-    def load(self, run: Run) -> Record | None:
+    def load(self, run: Run) -> RunRecord | None:
         """The run's record, or None if it has not been made. A damaged one is an error."""
         folder = self.folder / run.name
         if not folder.exists():
@@ -59,7 +61,7 @@ class RunStore:
             stated = json.loads((folder / _RECORD).read_bytes())
             if isinstance(stated, dict) and isinstance(stated.get("format"), int) and stated["format"] > FORMAT:
                 raise KerasNerError(f"{folder} has format {stated['format']}: it needs a newer keras_ner.")
-            record = Record.model_validate(stated)
+            record = RunRecord.model_validate(stated)
             checksum = sha256(folder / _PREDICTIONS)
         except FileNotFoundError as error:
             raise self._damaged(run, f"{Path(error.filename).name} is missing") from error
@@ -88,7 +90,7 @@ class RunStore:
                 raise self._damaged(run, "its predictions do not give its scores")
         return len(stored)
 
-    def write(self, run: Run, packed: Packed) -> Record:
+    def write(self, run: Run, packed: Packed) -> RunRecord:
         """Whole, or not at all."""
         record, predictions = packed
         draft = self.folder / f"{run.name}.partial"

@@ -13,12 +13,12 @@ from keras_ner.experiments.store import RunStore
 class Study:
     """Reads the store and trains nothing. `cells` collects all that was asked for."""
 
-    options: ClassVar[tuple[str, ...]] = ()  # those of a script that only this thesis has
+    options: ClassVar[tuple[str, ...]] = ()  # those of a script that only this study has
 
     def __init__(self, profile: Profile, store: RunStore, only: Sequence[str] = ()) -> None:
         self.profile, self._store, self._only = profile, store, only
         self.cells: list[Cell] = []
-        self.offered: list[str] = []  # the names of all cells, chosen or not
+        self.offered: list[Cell] = []  # all cells, chosen or not
 
     @property
     def label(self) -> str:
@@ -40,7 +40,7 @@ class Study:
         """The cells and columns that `--only` selects, with their stored records."""
         chosen = []
         for cell in cells:
-            self.offered.append(cell.name)
+            self.offered.append(cell)
             if columns := {name: metric for name, metric in cell.columns.items() if self._selects(cell, name)}:
                 records = tuple(filter(None, map(self._store.load, cell.runs)))
                 is_result = cell.is_result and self.profile.is_result

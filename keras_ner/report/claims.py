@@ -6,10 +6,10 @@ from statistics import fmean
 
 from keras_ner.evaluation.significance import ALPHA, compare
 from keras_ner.experiments.cell import Cell
-from keras_ner.experiments.departures import counted
+from keras_ner.phrases import counted
+from keras_ner.report.chaves_tables import overall
 from keras_ner.report.parts import Claim, Entry, Table
 from keras_ner.report.verdicts import substituted, withheld
-from keras_ner.report.weighted_tables import overall
 
 RULE = (
     f"A claim holds if its side is the higher and Mann-Whitney's two-sided p is below {ALPHA}. Where the runs are too "

@@ -6,14 +6,15 @@ from typing import Any
 
 from keras_ner.evaluation.scores import Counts
 from keras_ner.experiments.cell import METRICS, Cell, percent
-from keras_ner.experiments.record import Record
+from keras_ner.experiments.record import RunRecord
 from keras_ner.report.parts import Entry, Figure, Table, mean_entry, number, paired
 from keras_ner.report.published import published
 from keras_ner.report.verdicts import run_count
 
 
 def mean_f1_by_class(cells: Sequence[Cell], source: str, title: str) -> Table:
-    hers, rows = published(source), []
+    cells = [cell for cell in cells if "F1" in cell.columns]
+    hers, rows = published(source) if cells else {}, []
     entries: list[Entry] = []
     for label, stated in hers.items():
         row = [mean_entry(label, c.model, [_score(r, label, "F1") for r in c.records], stated[c.model]) for c in cells]
@@ -47,11 +48,11 @@ def class_bars(cells: Sequence[Cell], title: str) -> Figure | None:
     return Figure(title, partial(_draw, typical)) if typical else None
 
 
-def _score(record: Record, label: str, metric: str) -> float:
+def _score(record: RunRecord, label: str, metric: str) -> float:
     return percent(record.scores.get(label, Counts(0, 0, 0)).scores, metric)
 
 
-def _draw(typical: Sequence[tuple[Cell, Record]], figure: Any) -> None:
+def _draw(typical: Sequence[tuple[Cell, RunRecord]], figure: Any) -> None:
     import pandas as pd
     import seaborn as sns
 

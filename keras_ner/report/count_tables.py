@@ -17,7 +17,7 @@ def counts(cells: Sequence[Cell], source: str, title: str, note: str, *, transpo
         return no_runs(f"{source}: {title}")
     if transposed:
         grid = {column: {row: grid[row][column] for row in grid} for column in next(iter(grid.values()))}
-    columns, hers = list(next(iter(grid.values()))), published(source)
+    columns, hers = list(cells[0].columns), published(source)
     grid = {**grid, "total": {column: sum(row[column] for row in grid.values()) for column in columns}}
     entries = [
         Entry(row, column, hers[row].get(column), grid[row][column], None, 1) for row in grid for column in columns

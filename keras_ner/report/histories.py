@@ -8,9 +8,8 @@ from keras_ner.experiments.cell import Cell
 from keras_ner.report.palette import BLUE, ORANGE
 from keras_ner.report.parts import Figure, Table, mean_entry, number
 
-Panels = Mapping[
-    tuple[str, str], Mapping[str, tuple[Cell, str]]
-]  # (title, y label), then a line's name: its cell and key
+# By (title, y label), then by a line's name: its cell and its key in the history.
+Panels = Mapping[tuple[str, str], Mapping[str, tuple[Cell, str]]]
 
 _STYLES = ({"color": BLUE}, {"color": ORANGE, "linestyle": "--"})
 

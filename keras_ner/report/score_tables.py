@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from keras_ner.evaluation.scores import Counts, Scores, macro, micro
 from keras_ner.experiments.cell import METRICS, Cell, percent
-from keras_ner.experiments.departures import counted
+from keras_ner.phrases import counted
 from keras_ner.report.parts import Entry, Table, mean_entry, number, paired
 from keras_ner.report.published import Published, published
 from keras_ner.report.verdicts import run_count, verdict, withheld

@@ -58,7 +58,7 @@ class BiLSTMTagger(PieceTagger[BiLSTMConfig]):
         if config.validation_unit == "windows" and not held_out:
             training, validation = hold_out(training, config.validation_share, seed)
         vars(self).pop("_vectors", None)  # training reads them from disk, so the encoder's memory is freed
-        self.model = self._pretrained()
+        self.model = self._untrained()
         return train(
             variables_of(self.model),
             windows=lambda epoch: training,
@@ -71,7 +71,7 @@ class BiLSTMTagger(PieceTagger[BiLSTMConfig]):
             checkpoint=checkpoint,
         )
 
-    def _pretrained(self) -> keras.Model:
+    def _untrained(self) -> keras.Model:
         pooling = self.config.pooling
         width = read_architecture(self.source.fetch()).width * (pooling.layers if pooling.concatenates else 1)
         return build_model(self.config, width, len(self._maker.tags), self._embedding())

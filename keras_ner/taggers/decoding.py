@@ -12,12 +12,12 @@ from keras_ner.layers.crf import CRF
 _PADDED_WORDS = 100_000  # in one batch of documents
 
 
-class Path(NamedTuple):
+class TagPath(NamedTuple):
     tags: np.ndarray  # (words,)
     probabilities: np.ndarray  # each word's, of the tag that it got
 
 
-def best_paths(scores: Sequence[np.ndarray], crf: CRF | None, allowed: np.ndarray | None) -> list[Path]:
+def best_paths(scores: Sequence[np.ndarray], crf: CRF | None, allowed: np.ndarray | None) -> list[TagPath]:
     """From each document's (words, tags). A path runs through the whole document, across its windows."""
     paths = [_path(own.argmax(axis=-1), softmax(own, axis=-1)) for own in scores]
     if crf is None and allowed is None:
@@ -36,8 +36,8 @@ def best_paths(scores: Sequence[np.ndarray], crf: CRF | None, allowed: np.ndarra
     return paths
 
 
-def _path(tags: np.ndarray, probabilities: np.ndarray) -> Path:
-    return Path(tags, probabilities[np.arange(len(tags)), tags])
+def _path(tags: np.ndarray, probabilities: np.ndarray) -> TagPath:
+    return TagPath(tags, probabilities[np.arange(len(tags)), tags])
 
 
 def _of_like_length(scores: Sequence[np.ndarray]) -> Iterator[list[int]]:

@@ -110,7 +110,7 @@ class FineTuner(PieceTagger[FineTuneConfig]):
         architecture = read_architecture(self.source.fetch())
         return build_model(self.config, architecture, len(self._maker.tags), self._embedding())
 
-    def _pretrained(self) -> keras.Model:
+    def _untrained(self) -> keras.Model:
         model, _ = self._build()
         load_weights(model.get_layer("encoder"), self.source.fetch())
         return model

@@ -87,7 +87,7 @@ class PieceTagger(BaseTagger[C]):
     def restore(self, folder: Path, labels: Iterable[str], feature_values: Mapping[str, Sequence[str]]) -> None:
         """Undo `save`, on a tagger whose source is the folder's encoder."""
         self._number(labels, FeatureNumbers(self.extractor, feature_values))
-        self.model = self._pretrained()
+        self.model = self._untrained()
         load_variables(own_weights(self.model), folder)
 
     @abstractmethod
@@ -99,7 +99,7 @@ class PieceTagger(BaseTagger[C]):
     def _inputs(self, batch: Sequence[Window]) -> list[np.ndarray]: ...
 
     @abstractmethod
-    def _pretrained(self) -> keras.Model:
+    def _untrained(self) -> keras.Model:
         """The network, with the source's weights in its encoder, if it has one, and fresh ones elsewhere."""
 
     @abstractmethod

@@ -1,8 +1,10 @@
 """What is installed of spaCy, found out without importing it."""
 
+from dataclasses import replace
 from importlib import metadata, util
 
 from keras_ner.errors import KerasNerError
+from keras_ner.settings import CNNConfig, Config
 
 PIPELINE = "pt_core_news_sm"
 
@@ -18,3 +20,10 @@ def installed_pipeline() -> str | None:
         return f"{PIPELINE}@{metadata.version(PIPELINE)}"
     except metadata.PackageNotFoundError:
         return None
+
+
+def as_installed(settings: Config) -> Config:
+    """Without its Portuguese pipeline, the CNN starts from a blank one."""
+    if isinstance(settings, CNNConfig) and not installed_pipeline():
+        return replace(settings, pretrained=False)
+    return settings

@@ -12,9 +12,10 @@ import numpy as np
 
 from keras_ner.cache import CacheEntry
 from keras_ner.errors import KerasNerError
-from keras_ner.progress import bar, console, duration
+from keras_ner.phrases import duration
+from keras_ner.progress import bar, console
 
-Window = TypeVar("Window")
+T = TypeVar("T")  # a window, in whatever form its tagger keeps it
 Epoch = dict[str, float]  # what was measured in one epoch
 
 
@@ -32,15 +33,15 @@ class Variables(NamedTuple):
     state: Sequence[Variable]  # all that training changes: those, and the optimiser's own
 
 
-def batches(windows: Sequence[Window], size: int) -> list[Sequence[Window]]:
+def batches(windows: Sequence[T], size: int) -> list[Sequence[T]]:
     return [windows[start : start + size] for start in range(0, len(windows), size)]
 
 
 def train(
     variables: Variables,
     *,
-    windows: Callable[[int], Sequence[Window]],
-    step: Callable[[Sequence[Window]], Epoch],
+    windows: Callable[[int], Sequence[T]],
+    step: Callable[[Sequence[T]], Epoch],
     validate: Callable[[], Epoch],
     batch_size: int,
     epochs: int,

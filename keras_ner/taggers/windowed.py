@@ -40,9 +40,8 @@ class WindowMaker:
         pieces = self.tokenizer.split(document.words)
         columns = (pieces.ids, [1] * len(pieces.ids), self.tags.encode(document, pieces))
         padding = (self.tokenizer.pad_id, 0, *self.tags.numbers([PAD]), *self.features.constant(PAD))
-        table = np.vstack([np.column_stack([*columns, self.features.encode(document, pieces)]), padding]).astype(
-            np.int32
-        )
+        real = np.column_stack([*columns, self.features.encode(document, pieces)])
+        table = np.vstack([real, padding]).astype(np.int32)
         rows = self.windowing.cut(range(len(pieces.ids)), padding=-1)
         return Windowed(document, pieces, table, [Window(table[chosen]) for chosen in rows])
 

@@ -11,11 +11,11 @@ from keras_ner.cache import CacheEntry
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.statistics import label_counts
 from keras_ner.corpus.tags import legal_transitions, tag_set, tags_of
+from keras_ner.encoding.stop_words import content_places
 from keras_ner.encoding.windows import Windowing
 from keras_ner.encoding.words import WordNumbers, seen_once
 from keras_ner.errors import KerasNerError
 from keras_ner.evaluation.scores import count_entities, micro
-from keras_ner.features.stop_words import content_places
 from keras_ner.layers.bilstm import BiLSTM
 from keras_ner.settings import WordBiLSTMConfig
 from keras_ner.taggers.base import BaseTagger, load_variables, save_variables, with_scored_tags

@@ -71,12 +71,12 @@ def test_the_cpu_profile_names_each_departure(study):
 
 
 def test_a_profile_leaves_alone_what_a_table_compares(store):
-    thesis, cpu = (SilvaStudy(profile, store).grid(GRID, seeds=5) for profile in (THESIS, CPU))
+    thesis, cpu = (SilvaStudy(profile, store).grid(GRID, rounds=5) for profile in (THESIS, CPU))
     assert [cell.runs for cell in cpu] == [(), thesis[1].runs, (), thesis[3].runs]
     assert not any(cell.departures for cell in cpu)
     with pytest.raises(KerasNerError, match="compares values of encoder"):
         SilvaStudy(replace(THESIS, overrides={"encoder": BERT_ML}), store).grid(GRID)
-    chosen = SilvaStudy(replace(THESIS, overrides={"encoder": BERT_ML}), store, ["BERT-PT"]).grid(GRID, seeds=5)
+    chosen = SilvaStudy(replace(THESIS, overrides={"encoder": BERT_ML}), store, ["BERT-PT"]).grid(GRID, rounds=5)
     assert [cell.departures for cell in chosen] == [("multilingual BERT (thesis: BERTimbau)",)] * 2
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from keras_ner.evaluation.scores import Counts
 from keras_ner.experiments.cell import Cell
-from keras_ner.experiments.record import Record
+from keras_ner.experiments.record import RunRecord
 from keras_ner.report.claims import beats, claims_table, is_best
 from keras_ner.report.index import Page, index
 from keras_ner.report.parts import Entry, Report, Section, Table
@@ -13,7 +13,7 @@ def cells(departures=(), **runs):
     """Each row's runs have these F1s."""
 
     def cell(row, scores):
-        records = tuple(Record.model_construct(scores={"A": Counts(score, 100, 100)}) for score in scores)
+        records = tuple(RunRecord.model_construct(scores={"A": Counts(score, 100, 100)}) for score in scores)
         return Cell(model=row, row=row, runs=records, records=records, departures=departures)
 
     return [cell(*item) for item in runs.items()]

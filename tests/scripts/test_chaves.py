@@ -13,10 +13,10 @@ from keras_ner.evaluation.scores import Counts, balanced_accuracy
 from keras_ner.experiments.cell import Cell
 from keras_ner.experiments.chaves_study import METHODS, MODELS, ChavesStudy
 from keras_ner.experiments.profiles import CPU
-from keras_ner.experiments.record import Record
+from keras_ner.experiments.record import RunRecord
 from keras_ner.experiments.store import RunStore
+from keras_ner.report.chaves_tables import overall
 from keras_ner.report.published import published_by_chaves
-from keras_ner.report.weighted_tables import overall
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -33,7 +33,7 @@ def test_her_table_4_recalls_give_her_table_3_though_a_test_set_lacks_a_label(sp
     tested = published_by_chaves("Table 1" if split == "stratified" else "Table 2")
     golds = {label: 10_000 if tested[label]["test"] else 0 for label in recalls}
     scores = {label: Counts(round(100 * recall), 10_000, golds[label]) for label, recall in recalls.items()}
-    (ours,) = overall(Cell(model="", row="", records=(Record.model_construct(scores=scores),)), "Balanced accuracy")
+    (ours,) = overall(Cell(model="", row="", records=(RunRecord.model_construct(scores=scores),)), "Balanced accuracy")
     assert ours == pytest.approx(published_by_chaves("Table 3")[split]["Balanced accuracy"], abs=0.01)
 
 

@@ -148,6 +148,24 @@ def test_another_view_leaves_the_shipped_tables_alone(root, results):
     assert "selective" in (checkout / "results/tables/table_6_7.csv").read_text()
 
 
+@pytest.mark.parametrize(
+    ("script", "only", "columns"),
+    [
+        ("table_3_1", "XML", {"First HAREM, XML", "MiniHAREM, XML"}),
+        ("table_b_3", "EN", {"EN"}),
+        ("table_6_12", "BiLSTM+features", {"BiLSTM+features"}),
+    ],
+)
+def test_only_selects_the_columns_of_a_table_by_class(run_script, results, table, script, only, columns):
+    assert run_script(script, "--results", results, "--only", only)[0] == 0
+    assert set(table(results, script).index.unique("column")) == columns
+
+
+def test_a_table_of_f1_is_not_shown_for_another_metric(run_script, results):
+    status, printed = run_script("table_6_12", "--results", results, "--only", "Recall")
+    assert (status, "--only leaves out" in printed) == (1, True)
+
+
 def test_a_narrow_terminal_breaks_no_name_or_number(run_script, results, monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
@@ -169,6 +187,7 @@ def test_a_dry_run_gives_the_cost_and_writes_nothing(run_script, tmp_path):
     ("options", "message"),
     [
         (["--only", "nothing"], "The rows are: BiLSTM total;"),
+        (["--word", "Brasil"], "does not take --word"),
         (["--word-lists", "absent.toml"], "Cannot read absent.toml"),
         (["--jobs", "2", "--scheduler", "tcp://127.0.0.1:1"], "not both"),
         (["--rescore"], "no runs to score again"),

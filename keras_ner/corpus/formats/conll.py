@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from keras_ner.corpus.document import Document
-from keras_ner.corpus.formats.records import Reading, Tagged, Word, as_tag, checked_tag, located
+from keras_ner.corpus.formats.options import Reading
+from keras_ner.corpus.formats.records import Tagged, Word, as_tag, checked_tag, located
 from keras_ner.corpus.tags import Scheme, chunks_of, tags_of
 from keras_ner.errors import KerasNerError
 

@@ -6,7 +6,8 @@ from pathlib import PurePath
 
 from keras_ner.corpus.formats import conll, json_records, sheets, spacy_lists, text_table, token_table
 from keras_ner.corpus.formats.harem_xml import read_harem_xml
-from keras_ner.corpus.formats.records import Marked, Reading, Record
+from keras_ner.corpus.formats.options import Reading
+from keras_ner.corpus.formats.records import Marked, Record
 from keras_ner.corpus.text_file import decode
 from keras_ner.errors import KerasNerError
 

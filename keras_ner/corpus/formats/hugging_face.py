@@ -6,7 +6,8 @@ from typing import Any
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.formats.json_fields import checked, first_of, record_id
 from keras_ner.corpus.formats.json_lines import json_line
-from keras_ner.corpus.formats.records import Reading, Tagged, Word, checked_tag
+from keras_ner.corpus.formats.options import Reading
+from keras_ner.corpus.formats.records import Tagged, Word, checked_tag
 from keras_ner.corpus.tags import OUTSIDE, Scheme, tags_of
 
 _TAGS = ("ner_tags", "tags", "labels")

@@ -10,7 +10,8 @@ from typing import Any
 
 from keras_ner.corpus.document import Document, Span
 from keras_ner.corpus.formats.json_fields import checked, first_of, offset, probability, record_id, span
-from keras_ner.corpus.formats.records import Marked, Reading
+from keras_ner.corpus.formats.options import Reading
+from keras_ner.corpus.formats.records import Marked
 from keras_ner.corpus.tokens import tokenize
 
 

@@ -7,7 +7,8 @@ from typing import Any
 from pydantic_core import from_json  # unlike `json`, it stops at 200 levels of nesting
 
 from keras_ner.corpus.formats import hugging_face, json_lines, label_studio, spacy_lists
-from keras_ner.corpus.formats.records import NOT_ANNOTATED, Marked, Reading, Record, located
+from keras_ner.corpus.formats.options import NOT_ANNOTATED, Reading
+from keras_ner.corpus.formats.records import Marked, Record, located
 from keras_ner.errors import KerasNerError
 
 Placed = tuple[str, Any]  # where a value stands, and the value

@@ -7,7 +7,8 @@ from typing import Any
 from keras_ner.corpus.document import Document, Span
 from keras_ner.corpus.formats.json_fields import checked, first_of, probability, record_id, span
 from keras_ner.corpus.formats.json_lines import json_array
-from keras_ner.corpus.formats.records import Marked, Reading
+from keras_ner.corpus.formats.options import Reading
+from keras_ner.corpus.formats.records import Marked
 
 
 def is_task(record: Any) -> bool:

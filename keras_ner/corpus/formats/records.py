@@ -1,17 +1,13 @@
 """A document as a file states it: text with spans, or words with tags."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from keras_ner.corpus.document import Span
 from keras_ner.corpus.tags import is_tag
 from keras_ner.errors import KerasNerError
-
-NOT_ANNOTATED = "tasks left out because nobody has annotated them"
-ONLY_TEXTS = "files left out because they hold only texts, or a model's predictions"
 
 
 @dataclass(frozen=True)
@@ -39,19 +35,6 @@ class Tagged:
 
 
 Record = Marked | Tagged
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    """The reader's choices, and a count of all that it had to change or leave out."""
-
-    column: str | None = None  # the heading of a spreadsheet's texts
-    lines: bool = False  # plain text has a document a line, not one in all
-    tag_names: Sequence[str] = ()  # what numbered tags stand for
-    strict: bool = False  # leave out entities whose tags break their scheme
-    texts_only: bool = False  # for predicting: every text, and no entity
-    gold: bool = False  # for training and scoring: leave out the texts that nobody has labelled
-    notes: Counter[str] = field(default_factory=Counter)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time
+from itertools import islice
 from typing import Any, BinaryIO
 
 from keras_ner.corpus.text_file import check_size
@@ -27,6 +28,11 @@ def heading(cell: str) -> str:
     """Without letter case, accents and spacing."""
     letters = unicodedata.normalize("NFKD", cell[:200].casefold().replace("_", " "))
     return " ".join("".join(letter for letter in letters if not unicodedata.combining(letter)).split())
+
+
+def first_lines(text: str) -> list[str]:
+    """Those that may hold a header."""
+    return [line[:10_000] for line in islice(io.StringIO(text[:1_000_000], newline=None), HEADER_WITHIN_ROWS)]
 
 
 def cells(line: str, separator: str) -> list[str]:

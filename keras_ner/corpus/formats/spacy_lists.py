@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from keras_ner.corpus.formats.json_fields import checked, span
-from keras_ner.corpus.formats.records import Marked, Reading
+from keras_ner.corpus.formats.options import Reading
+from keras_ner.corpus.formats.records import Marked
 from keras_ner.errors import KerasNerError
 
 _PYTHON_LIST = re.compile(r"""\s*(#.*\n\s*)*(\w+\s*=\s*)?\[\s*\(\s*u?['"]""")

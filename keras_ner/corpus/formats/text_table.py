@@ -5,8 +5,17 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from keras_ner.corpus.formats.records import Marked, Reading
-from keras_ner.corpus.formats.sheets import HEADER_WITHIN_ROWS, SEPARATORS, TEXT_HEADINGS, Rows, cells, heading
+from keras_ner.corpus.formats.options import Reading
+from keras_ner.corpus.formats.records import Marked
+from keras_ner.corpus.formats.sheets import (
+    HEADER_WITHIN_ROWS,
+    SEPARATORS,
+    TEXT_HEADINGS,
+    Rows,
+    cells,
+    first_lines,
+    heading,
+)
 from keras_ner.corpus.text_file import MAX_FILE_BYTES
 from keras_ner.errors import KerasNerError
 
@@ -29,7 +38,7 @@ def find_header(rows: Iterable[Sequence[str]], reading: Reading) -> tuple[int, l
 
 def separated_rows(text: str, name: str, reading: Reading) -> Rows:
     """A quoted text may run over lines. Under a single heading, a comma is part of the text."""
-    lines = [line[:10_000] for line in islice(io.StringIO(text[:1_000_000], newline=None), HEADER_WITHIN_ROWS)]
+    lines = first_lines(text)
     headers = {s: header for s in SEPARATORS if (header := find_header((cells(line, s) for line in lines), reading))}
     if not headers:
         raise no_header(name, reading)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 
 from keras_ner.corpus.document import Document
-from keras_ner.corpus.formats.records import Reading, Tagged, Word, checked_tag, located
-from keras_ner.corpus.formats.sheets import HEADER_WITHIN_ROWS, SEPARATORS, TEXT_HEADINGS, cells, heading
+from keras_ner.corpus.formats.options import Reading
+from keras_ner.corpus.formats.records import Tagged, Word, checked_tag, located
+from keras_ner.corpus.formats.sheets import HEADER_WITHIN_ROWS, SEPARATORS, TEXT_HEADINGS, cells, first_lines, heading
 from keras_ner.corpus.tags import OUTSIDE, Scheme, chunks_of, tags_of
 
 _HEADINGS = {
@@ -34,7 +35,7 @@ def find_header(rows: Iterable[Sequence[str]], reading: Reading) -> tuple[int, d
 
 def find_separator(text: str, reading: Reading) -> str | None:
     """The one under which the text has a token table's header."""
-    lines = [line[:10_000] for line in islice(io.StringIO(text[:1_000_000], newline=None), HEADER_WITHIN_ROWS)]
+    lines = first_lines(text)
     return next((s for s in SEPARATORS if find_header((cells(line, s) for line in lines), reading)), None)
 
 

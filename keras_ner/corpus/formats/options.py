@@ -1,0 +1,22 @@
+"""What a reader is told, and what it tells back."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+# The notes that other modules look for.
+NOT_ANNOTATED = "tasks left out because nobody has annotated them"
+ONLY_TEXTS = "files left out because they hold only texts, or a model's predictions"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """The reader's choices, and a count of all that it had to change or leave out."""
+
+    column: str | None = None  # the heading of a spreadsheet's texts
+    lines: bool = False  # plain text has a document a line, not one in all
+    tag_names: Sequence[str] = ()  # what numbered tags stand for
+    strict: bool = False  # leave out entities whose tags break their scheme
+    texts_only: bool = False  # for predicting: every text, and no entity
+    gold: bool = False  # for training and scoring: leave out the texts that nobody has labelled
+    notes: Counter[str] = field(default_factory=Counter)
