@@ -5,7 +5,7 @@ from unittest import mock
 
 import numpy as np
 import torch
-from timing import keep, median_seconds
+from measuring import keep, median_seconds
 
 from keras_ner.layers import bilstm
 from keras_ner.layers.feature_embedding import FeatureEmbedding

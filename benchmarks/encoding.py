@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from timing import keep, median_seconds
+from measuring import keep, median_seconds
 from transformers import BertModel
 
 from keras_ner.encoding.frozen_vectors import BATCH_SIZE, KEPT_LAYERS, last_layers_model

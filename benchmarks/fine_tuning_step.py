@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-from timing import keep, median_seconds
+from measuring import keep, median_seconds
 from transformers import AutoModelForTokenClassification
 
 from keras_ner.encoding.source import resolve_encoder

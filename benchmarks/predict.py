@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from measuring import keep
 from safetensors.torch import load_file
-from timing import keep
 from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
 
 import keras_ner

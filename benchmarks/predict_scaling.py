@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from timing import keep, peak_gigabytes
+from measuring import keep, peak_gigabytes
 
 import keras_ner
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
+from measuring import keep
 from skmultilearn.model_selection import IterativeStratification
-from timing import keep
 
 import keras_ner
 from keras_ner.corpus.document import Document

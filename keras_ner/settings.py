@@ -199,7 +199,7 @@ def _check(config: Config, special_tokens: int = 0) -> None:
         raise KerasNerError(f"A stride of {config.stride} would skip text between windows of {config.window}.")
 
 
-# Fine-tuning that takes minutes on two cores, where the thesis's takes a day.
+# Fine-tuning that takes minutes on two cores, where the thesis's takes half a day.
 SHORT_FINE_TUNING: dict[str, Any] = {
     "window": 128,
     "stride": 96,  # 126 pieces between the special tokens, so 30 overlap when predicting

@@ -1,12 +1,12 @@
 """Figure 6.1: one word's vectors in each of its contexts."""
 
 from keras_ner.cli.reproduce import main
-from keras_ner.experiments.embedding_study import EmbeddingStudy
+from keras_ner.experiments.embedding_study import WordStudy
 from keras_ner.report.embedding_figures import contexts
 from keras_ner.report.parts import Report
 
 
-def build(study: EmbeddingStudy) -> Report:
+def build(study: WordStudy) -> Report:
     return contexts(study.embeddings(), f"Figure 6.1: the contexts of {study.word}")
 
 

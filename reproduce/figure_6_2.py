@@ -1,12 +1,12 @@
 """Figure 6.2: the entity words nearest to one word, in two of its contexts."""
 
 from keras_ner.cli.reproduce import main
-from keras_ner.experiments.embedding_study import EmbeddingStudy
+from keras_ner.experiments.embedding_study import WordStudy
 from keras_ner.report.embedding_figures import neighbours
 from keras_ner.report.parts import Report
 
 
-def build(study: EmbeddingStudy) -> Report:
+def build(study: WordStudy) -> Report:
     return neighbours(study.embeddings(), f"Figure 6.2: the nearest neighbours of {study.word}")
 
 

@@ -2,12 +2,12 @@
 
 from keras_ner.cli.reproduce import main
 from keras_ner.experiments.embedding_run import contexts_of
-from keras_ner.experiments.embedding_study import EmbeddingStudy
+from keras_ner.experiments.embedding_study import WordStudy
 from keras_ner.report.embedding_figures import quoted_contexts
 from keras_ner.report.parts import Report
 
 
-def build(study: EmbeddingStudy) -> Report:
+def build(study: WordStudy) -> Report:
     return Report(quoted_contexts(contexts_of(study.word), f"Table A.1: the contexts of {study.word}"))
 
 

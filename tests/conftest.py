@@ -1,6 +1,10 @@
+import io
 import json
 import os
+import re
 import runpy
+import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,6 +14,8 @@ from hypothesis import settings
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.tags import with_tags
 from keras_ner.errors import KerasNerError
+
+ROOT = Path(__file__).parents[1]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
@@ -75,3 +81,42 @@ def golden():
     folder = Path(__file__).with_name("golden")
     inputs = SimpleNamespace(**runpy.run_path(str(folder / "inputs.py")))
     return SimpleNamespace(inputs=inputs, **json.loads((folder / "values.json").read_text()))
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    """Files in released formats. Every later release must open them, so they are never made again."""
+    return Path(__file__).with_name("fixtures")
+
+
+@pytest.fixture(scope="session")
+def offline():
+    """The opening of a program that then fails if it reaches for the network."""
+    return """
+import sys
+def forbid_the_network(event, arguments):
+    assert not event.startswith(("socket.connect", "socket.getaddrinfo")), event
+sys.addaudithook(forbid_the_network)
+"""
+
+
+@pytest.fixture(scope="session")
+def anchor_of():
+    """A heading's anchor, as GitHub makes it."""
+    return lambda heading: re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
+@pytest.fixture(scope="session")
+def run_script():
+    """Runs a script in this process: (exit status, all that it printed)."""
+
+    def run_script(script, *options):
+        path, printed = script if isinstance(script, Path) else ROOT / f"reproduce/{script}.py", io.StringIO()
+        with pytest.MonkeyPatch.context() as patch, redirect_stdout(printed), redirect_stderr(printed):
+            patch.setattr(sys, "argv", [str(path), *map(str, options)])
+            patch.syspath_prepend(path.parent)
+            with pytest.raises(SystemExit) as ended:
+                runpy.run_path(str(path), run_name="__main__")
+        return ended.value.code, printed.getvalue()
+
+    return run_script

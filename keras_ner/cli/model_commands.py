@@ -28,7 +28,9 @@ def train(
     features: Annotated[str | None, Option(help="Any of pos,orthographic,lexical, or all.")] = None,
     crf: Annotated[bool | None, Option("--crf/--no-crf", help="Put a CRF on top.")] = None,
     epochs: Epochs = None,
-    learning_rate: Annotated[float | None, Option(help="Default: 5e-5 for bert, 1e-3 for the others.")] = None,
+    learning_rate: Annotated[
+        float | None, Option(help="Default: 5e-5 for bert, 5e-3 for word-bilstm, else 1e-3.")
+    ] = None,
     seed: int = 0,
     preset: Annotated[str | None, Option(metavar="|".join(PRESETS), help="A thesis's exact settings.")] = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="Any settings, as TOML or JSON.")] = None,

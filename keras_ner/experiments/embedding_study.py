@@ -11,8 +11,6 @@ from keras_ner.settings import BiLSTMConfig
 
 
 class EmbeddingStudy(Study):
-    options = ("word",)
-
     def embeddings(self) -> list[Cell]:
         """With the encoder that the profile gives the BiLSTM."""
         published = BiLSTMConfig()
@@ -29,3 +27,9 @@ class EmbeddingStudy(Study):
     @property
     def word(self) -> str:
         return unicodedata.normalize("NFC", self.profile.overrides.get("word", "Santos"))
+
+
+class WordStudy(EmbeddingStudy):
+    """For what shows one word. The clusters show none."""
+
+    options = ("word",)

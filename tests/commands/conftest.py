@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 
 from keras_ner.cli.main import app
@@ -17,9 +15,3 @@ def run(capfd, tmp_path, monkeypatch):
         return ended.value.code, *capfd.readouterr()
 
     return run
-
-
-@pytest.fixture(scope="session")
-def fixtures():
-    """Files in released formats. Every later release must open them, so they are never made again."""
-    return Path(__file__).parents[1] / "fixtures"

@@ -12,17 +12,9 @@ import pandas as pd
 import pytest
 
 import keras_ner
-from keras_ner.corpus.catalogue import MACMORPHO
 from keras_ner.corpus.formats.json_lines import as_record
 from keras_ner.errors import KerasNerError
-from keras_ner.experiments.bilstm_run import BiLSTMRun
-from keras_ner.experiments.harem import Harem
-from keras_ner.experiments.store import RunStore
-from keras_ner.features.extractor import FeatureExtractor
-from keras_ner.features.lexical import read_word_lists
-from keras_ner.features.pos import PosTagger
-from keras_ner.features.spotter import EntitySpotter
-from keras_ner.settings import ALL_FEATURES, BERT_ML, TINY_ENCODER, BiLSTMConfig
+from keras_ner.settings import TINY_ENCODER
 
 TINY = {"encoder": TINY_ENCODER, "feature_size": 8}
 SETTINGS = {
@@ -31,7 +23,7 @@ SETTINGS = {
     "word-bilstm": {"units": 8, "learning_rate": 0.05, "epochs": 15},
     "cnn": {"pretrained": False, "epochs": 10},
 }
-FROM_TEXT = ("bert", "word-bilstm", "cnn")  # the BiLSTM here needs a POS column
+FROM_TEXT = [model for model in SETTINGS if model != "bilstm"]  # the BiLSTM here needs a POS column
 LABEL = "LOCALIZAÇÃO-PUB"
 
 
@@ -74,37 +66,23 @@ def test_a_saved_model_is_whole_and_holds_no_pickle_and_no_local_path(trained, m
     assert '"/' not in (folder / "model.json").read_text("utf-8")
 
 
-def test_moved_models_predict_the_same_offline_in_a_new_process(trained, documents, tmp_path):
+def test_moved_models_predict_the_same_offline_in_a_new_process(trained, documents, offline, tmp_path):
     keras_ner.write(documents[:6], tmp_path / "texts.jsonl")
     for model, (_, folder) in trained.items():
         shutil.copytree(folder, tmp_path / model)
     program = """
-import sys
-def forbid(event, arguments):
-    assert not event.startswith(("socket.connect", "socket.getaddrinfo")), event
-sys.addaudithook(forbid)
 from keras_ner.cli.main import app
 for model in sys.argv[1:]:
     app(["predict", model, "texts.jsonl"], standalone_mode=False)
 """
     nowhere = dict.fromkeys(("KERAS_NER_CACHE", "KERAS_NER_DATA", "HF_HOME"), str(tmp_path / "nowhere"))
     environment = os.environ | nowhere | {"PYTHONHASHSEED": "12345"}
-    done = subprocess.run([sys.executable, "-c", program, *trained], cwd=tmp_path, env=environment, capture_output=True)
+    line = [sys.executable, "-c", offline + program, *trained]
+    done = subprocess.run(line, cwd=tmp_path, env=environment, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
     expected = [as_record(document) for tagger, _ in trained.values() for document in tagger.predict(documents[:6])]
     assert list(map(json.loads, done.stdout.splitlines())) == json.loads(json.dumps(expected))
     assert not (tmp_path / "nowhere").exists()  # predicting leaves no trace of the texts
-
-
-def test_the_pos_tagger_is_saved_with_the_features(fetch, documents, tagged, tmp_path):
-    fetch(MACMORPHO)
-    pos_tagger, lists, document = PosTagger(20, "ignored"), read_word_lists(), tagged("A tia Ana chegou .")
-    extractor = FeatureExtractor(ALL_FEATURES, pos_tagger, EntitySpotter(documents, pos_tagger), lists)
-    extractor.save(tmp_path)
-    with_another_tag_set = replace(document, pos=("X",) * 5)
-    assert FeatureExtractor.load(tmp_path, ALL_FEATURES, lists).extract(with_another_tag_set) == extractor.extract(
-        document
-    )
 
 
 def test_a_model_that_learned_a_pos_column_asks_for_one(trained):
@@ -207,10 +185,3 @@ def test_a_model_of_format_1_predicts_what_it_did_when_it_was_saved(fixtures):
     )
     assert now == then != []
     assert [entity.score for entity in now] == pytest.approx([entity.score for entity in then], abs=1e-3)
-
-
-def test_a_run_record_of_format_1_opens_whole(fixtures):
-    run, store = BiLSTMRun(BiLSTMConfig(encoder=BERT_ML, pooling="sum of 4", epochs=10), Harem()), RunStore(fixtures)
-    stated = json.loads((store.folder / run.name / "run.json").read_text())
-    assert store.load(run).model_dump(mode="json").items() >= stated.items()
-    assert len(store.predictions(run)) == 128

@@ -2,19 +2,12 @@ import json
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import keras_ner
 from keras_ner.encoding.source import EncoderSource, EncoderUnavailableError
-from keras_ner.evaluation.scores import Counts
-from keras_ner.experiments.choices import choose, named
-from keras_ner.report.comparison import comparison_report
-from keras_ner.report.parts import Section
-from keras_ner.report.text_formats import latex
-from keras_ner.settings import ALL_FEATURES, BERT_PT, BEST_RECIPE, BiLSTMConfig, FineTuneConfig
 
 
 def test_stats_counts_duplicates_and_the_overlap_with_a_test_set(run, tagged):
@@ -131,34 +124,3 @@ def test_a_damaged_model_is_named_with_its_fault(run, fixtures, name, content, m
     for line in ("predict model sample", "evaluate sample model"):
         status, _, err = run(*line.split())
         assert (status, message in err) == (1, True)
-
-
-def test_the_defaults_are_the_best_recipes_with_bertimbau_and_a_preset_is_the_thesis():
-    assert choose({}) == replace(BEST_RECIPE, encoder=BERT_PT, validation_share=0.1, keep_best=True)
-    assert choose({"preset": "silva"}) == FineTuneConfig()
-    assert named("BiLSTM+silva+features", {}) == BiLSTMConfig(features=ALL_FEATURES)
-    sound = choose({"model": "bilstm"})
-    assert (sound.wrap_windows, sound.spurious_labels, sound.legal_tags, sound.keep_best) == (True, False, True, True)
-
-
-def test_an_option_comes_before_the_file_and_the_file_before_the_preset(tmp_path):
-    (tmp_path / "a.toml").write_text('Model = "bilstm"\npreset = "silva"\nunits = 8\nepochs = 2\nlearning-rate = 0.1')
-    assert choose({"epochs": 3, "crf": None}, tmp_path / "a.toml") == BiLSTMConfig(units=8, epochs=3, learning_rate=0.1)
-
-
-@pytest.mark.parametrize(
-    ("models", "seeds", "finding"),
-    [
-        (2, 4, "m1 is better"),
-        (2, 3, "too few seeds to tell"),
-        (3, 4, "too few seeds to tell"),
-        (3, 5, "m1 is better"),
-        (2, 1, "too few seeds to tell"),
-    ],
-)
-def test_a_comparison_corrects_for_its_tests_and_says_when_seeds_are_too_few(models, seeds, finding):
-    runs = {f"m{m}": [{"50% & R$_1": Counts(10 * m + seed, 100, 100)} for seed in range(seeds)] for m in range(models)}
-    report = comparison_report(runs)
-    assert report.tables[-1].rows[0][-1] == finding
-    assert report.tables[-1].notes[0].startswith("Too few seeds") == finding.startswith("too few")
-    assert r"50\% \& R\$\_1" in latex([Section("", [], report)])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import keras_ner
 from keras_ner.corpus.catalogue import ULYSSES_COMMENTS
-from keras_ner.corpus.split import divide
+from keras_ner.corpus.split import divide, hold_out, set_aside
 from keras_ner.corpus.stratification import _ABSENCE, _change_of_cost
 
 SHARES = np.array([0.7, 0.1, 0.2])
@@ -73,3 +73,21 @@ def test_the_change_of_cost_equals_brute_force():
         swapped = parts.copy()
         swapped[[one, 6 + other]] = 2, 0
         assert change[one, other] == pytest.approx(cost(swapped) - cost(parts), abs=1e-5)
+
+
+@given(st.integers(0, 1000))
+def test_a_round_holds_out_13_of_129_whole_documents(seed):
+    kept, held_out = hold_out(range(129), 0.1, seed)
+    assert len(held_out) == 13
+    assert sorted(kept + held_out) == list(range(129))
+    assert hold_out(range(129), 0.1, seed)[1] == held_out != hold_out(range(129), 0.1, seed + 1)[1]
+
+
+@given(st.integers(0, 1000))
+def test_a_users_split_keeps_duplicates_together_and_every_label_in_training(tagged, seed):
+    texts = [f"caso {number} Ana/B-PES" for number in range(8)]
+    documents = [tagged(text) for text in (*texts, *map(str.upper, texts), "em Faro/B-LOC")]
+    kept, held_out = set_aside(documents, 0.4, seed)
+    assert len(kept) + len(held_out) == 17 and held_out
+    assert not {d.text.lower() for d in kept} & {d.text.lower() for d in held_out}
+    assert documents[-1] in kept

@@ -3,7 +3,6 @@ from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 
 from keras_ner.corpus.document import Document, Span
-from keras_ner.corpus.split import hold_out, set_aside
 from keras_ner.corpus.tags import chunks, tags_of, with_tags
 from keras_ner.corpus.tokens import tokenize
 
@@ -38,24 +37,6 @@ def test_entities_survive_the_trip_through_tags(tags):
     assert chunks(tags_of(document)) == chunks(tags)
 
 
-@given(st.integers(0, 1000))
-def test_a_round_holds_out_13_of_129_whole_documents(seed):
-    kept, held_out = hold_out(range(129), 0.1, seed)
-    assert len(held_out) == 13
-    assert sorted(kept + held_out) == list(range(129))
-    assert hold_out(range(129), 0.1, seed)[1] == held_out != hold_out(range(129), 0.1, seed + 1)[1]
-
-
 @given(st.lists(st.sampled_from(["O", *(f"{prefix}-{label}" for prefix in "BIES" for label in ("PES", "LOC"))])))
 def test_any_tags_give_the_entities_that_conlleval_finds(tags):
     assert [(label, start, end - 1) for start, end, label in chunks(tags)] == get_entities(tags)
-
-
-@given(st.integers(0, 1000))
-def test_a_users_split_keeps_duplicates_together_and_every_label_in_training(tagged, seed):
-    texts = [f"caso {number} Ana/B-PES" for number in range(8)]
-    documents = [tagged(text) for text in (*texts, *map(str.upper, texts), "em Faro/B-LOC")]
-    kept, held_out = set_aside(documents, 0.4, seed)
-    assert len(kept) + len(held_out) == 17 and held_out
-    assert not {d.text.lower() for d in kept} & {d.text.lower() for d in held_out}
-    assert documents[-1] in kept

@@ -2,7 +2,6 @@
 
 import io
 import re
-import runpy
 import shlex
 import sys
 from dataclasses import replace
@@ -46,34 +45,44 @@ def a_users_folder(tmp_path, eagerly, monkeypatch):
         )
 
 
-def run_line(line, monkeypatch):
+@pytest.fixture
+def run_line(run_script, monkeypatch):
     """A script that would train only says its cost, and a comparison takes one seed."""
-    piped, _, command = line.rpartition(" | ")
-    program, *arguments = shlex.split(command, comments=True)
-    if piped:
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(shlex.split(piped)[1].encode())))
-    with pytest.raises(SystemExit) as ended:
+
+    def run_line(line):
+        piped, _, command = line.rpartition(" | ")
+        program, *arguments = shlex.split(command, comments=True)
+        if piped:
+            monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(shlex.split(piped)[1].encode())))
         if program == "keras-ner":
-            app([*arguments, *(["--seeds", "1"] if arguments[0] == "compare" else [])])
+            with pytest.raises(SystemExit) as ended:
+                app([*arguments, *(["--seeds", "1"] if arguments[0] == "compare" else [])])
+            assert not ended.value.code, line
         else:
             assert program == "python", line
             options = ["--results", "results", *(["--dry-run"] if "--train" in arguments else [])]
-            monkeypatch.setattr(sys, "argv", [*arguments, *options])
-            monkeypatch.syspath_prepend(ROOT / "reproduce")
-            runpy.run_path(str(ROOT / arguments[0]), run_name="__main__")
-    assert not ended.value.code, line
+            status, printed = run_script(ROOT / arguments[0], *arguments[1:], *options)
+            assert not status, printed
+
+    return run_line
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_commands_and_code_run_in_their_order(page, a_users_folder, monkeypatch):
-    for language, block in re.findall(r"```(sh|python)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
-        block = block.replace(XLM_R, TINY_ENCODER)
-        if language == "python":
-            exec(block, {"__name__": "docs"})
-            continue
-        for line in block.splitlines():
-            if not line.startswith(INSTALLING):
-                run_line(line, monkeypatch)
+def blocks_of(page):
+    return re.findall(r"```(sh|python)\n(.*?)```", page.read_text("utf-8").replace(XLM_R, TINY_ENCODER), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.name)
+def test_a_pages_commands_and_code_run_in_their_order(page, a_users_folder, run_line, tmp_path):
+    for language, block in blocks_of(page):
+        if "main(build)" in block:
+            (script := tmp_path / "script.py").write_text(block, "utf-8")
+            run_line(shlex.join(["python", str(script)]))
+        elif language == "python":
+            exec(block, {"__name__": "__main__"})
+        else:
+            for line in block.splitlines():
+                if not line.startswith(INSTALLING):
+                    run_line(line)
 
 
 def test_ci_runs_the_readmes_test_command():
@@ -83,9 +92,9 @@ def test_ci_runs_the_readmes_test_command():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_links_lead_somewhere(page):
+def test_a_pages_links_lead_somewhere(page, anchor_of):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
         assert target.exists(), path
         headings = re.findall("(?m)^#+ (.*)", target.read_text("utf-8")) if anchor else []
-        assert not anchor or anchor in {re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings}, anchor
+        assert not anchor or anchor in map(anchor_of, headings), anchor

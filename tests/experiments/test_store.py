@@ -9,6 +9,7 @@ from keras_ner.experiments import bilstm_run
 from keras_ner.experiments import store as store_module
 from keras_ner.experiments.bilstm_run import BiLSTMRun
 from keras_ner.experiments.harem import Harem
+from keras_ner.experiments.store import RunStore
 from keras_ner.settings import BERT_ML, BiLSTMConfig, Feature
 
 RUN = BiLSTMRun(BiLSTMConfig(), Harem(), seed=0)
@@ -93,3 +94,10 @@ def test_rescoring_finds_an_edited_score(store, invent):
     edit('"correct": 700', '"correct": 701')(store.folder / RUN.name / "run.json")
     with pytest.raises(KerasNerError, match="do not give its scores"):
         store.rescore([RUN])
+
+
+def test_a_run_record_of_format_1_opens_whole(fixtures):
+    run, store = BiLSTMRun(BiLSTMConfig(encoder=BERT_ML, pooling="sum of 4", epochs=10), Harem()), RunStore(fixtures)
+    stated = json.loads((store.folder / run.name / "run.json").read_text())
+    assert store.load(run).model_dump(mode="json").items() >= stated.items()
+    assert len(store.predictions(run)) == 128

@@ -5,10 +5,12 @@ import pytest
 from keras_ner.corpus.catalogue import MACMORPHO
 from keras_ner.corpus.macmorpho import read_macmorpho
 from keras_ner.errors import KerasNerError
+from keras_ner.features.extractor import FeatureExtractor
 from keras_ner.features.lexical import NO_CONTEXT, lexical_classes, read_word_lists
 from keras_ner.features.orthography import word_shape, word_type
 from keras_ner.features.pos import PosTagger
 from keras_ner.features.spotter import EntitySpotter, binary_tags
+from keras_ner.settings import ALL_FEATURES
 
 
 @pytest.mark.parametrize(
@@ -96,3 +98,15 @@ def test_the_spotter_finds_unseen_names_whatever_their_class(tagged):
     texts = ["vi Ana/B-PES ontem", "vi Faro/B-LOC hoje", "visitei Natal/B-LOC cedo", "achei Rui/B-PES tarde"]
     spotter = EntitySpotter([replace(tagged(text), pos=pos) for text in texts], PosTagger())
     assert spotter.tag(["ouvi", "Zulmira", "agora"], pos) == ["O", "EN", "O"]
+
+
+def test_the_pos_tagger_is_saved_with_the_features(fetch, tagged, tmp_path):
+    fetch(MACMORPHO)
+    pos_tagger, lists, document = PosTagger(20, "ignored"), read_word_lists(), tagged("A tia Ana/B-PES chegou .")
+    extractor = FeatureExtractor(ALL_FEATURES, pos_tagger, EntitySpotter([document], pos_tagger), lists)
+    extractor.save(tmp_path)
+    loaded, with_another_tag_set = (
+        FeatureExtractor.load(tmp_path, ALL_FEATURES, lists),
+        replace(document, pos=("X",) * 5),
+    )
+    assert loaded.extract(with_another_tag_set) == extractor.extract(document)

@@ -1,7 +1,4 @@
-import io
-import runpy
 import sys
-from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pandas as pd
@@ -19,22 +16,6 @@ def root():
 def command():
     """A script's command line, for a process of its own."""
     return lambda script, *options: [sys.executable, str(ROOT / f"reproduce/{script}.py"), *map(str, options)]
-
-
-@pytest.fixture(scope="session")
-def run_script():
-    """Runs a script in this process: (exit status, all that it printed)."""
-
-    def run_script(script, *options):
-        path, printed = script if isinstance(script, Path) else ROOT / f"reproduce/{script}.py", io.StringIO()
-        with pytest.MonkeyPatch.context() as patch, redirect_stdout(printed), redirect_stderr(printed):
-            patch.setattr(sys, "argv", [str(path), *map(str, options)])
-            patch.syspath_prepend(path.parent)
-            with pytest.raises(SystemExit) as ended:
-                runpy.run_path(str(path), run_name="__main__")
-        return ended.value.code, printed.getvalue()
-
-    return run_script
 
 
 @pytest.fixture(scope="session")

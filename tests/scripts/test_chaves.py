@@ -100,4 +100,4 @@ def test_a_users_splits_need_no_training_and_stay_out_of_the_shipped_results(roo
 )
 def test_a_corpus_that_cannot_be_used_ends_with_one_message(run_script, tmp_path, name, options, message):
     status, printed = run_script(name, "--results", tmp_path, *options)
-    assert (status, message in printed, list(tmp_path.iterdir())) == (1, True, [])
+    assert (status, message in printed, printed.count("Error:"), list(tmp_path.iterdir())) == (1, True, 1, [])

@@ -53,9 +53,9 @@ def test_the_readmes_figures_are_the_tables(root, table):
         )
 
 
-def test_the_results_page_links_only_to_what_exists(root):
+def test_the_results_page_links_only_to_what_exists(root, anchor_of):
     page = (root / "results/README.md").read_text("utf-8")
-    headings = {re.sub(r"[^\w -]", "", line.lower()).replace(" ", "-") for line in re.findall("(?m)^## (.*)", page)}
+    headings = set(map(anchor_of, re.findall("(?m)^## (.*)", page)))
     assert set(re.findall(r"\]\(#(.*?)\)", page)) == headings
     assert set(re.findall(r"\]\((figures/.*?)\)", page)) == {
         f"figures/{f.name}" for f in root.glob("results/figures/*")
@@ -87,18 +87,17 @@ def test_table_a_1_has_the_thesiss_thirteen_contexts_in_her_order(run_script, tm
     assert "does not have the word" in run_script("table_a_1", "--results", tmp_path, "--word", "Brejolândia")[1]
 
 
-def test_table_6_10_needs_no_network_corpus_or_tensorflow(command, results, monkeypatch, root, table):
+def test_table_6_10_needs_no_network_corpus_or_tensorflow(command, results, monkeypatch, root, table, offline):
     monkeypatch.setenv("KERAS_NER_DATA", str(results / "absent"))
     guard = """
-import runpy, sys
+import runpy
 def forbid(event, arguments):
-    assert not event.startswith(("socket.connect", "socket.getaddrinfo")), event
     assert event != "import" or arguments[0] not in ("tensorflow", "keras", "transformers", "torch"), arguments[0]
 sys.addaudithook(forbid)
 sys.argv = sys.argv[1:]
 runpy.run_path(sys.argv[0], run_name="__main__")
 """
-    line = [sys.executable, "-c", guard, *command("table_6_10", "--results", results)[1:]]
+    line = [sys.executable, "-c", offline + guard, *command("table_6_10", "--results", results)[1:]]
     done = subprocess.run(line, capture_output=True, text=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     assert f"{table(root / 'results', 'table_6_10').at[('BiLSTM total', 'F1'), 'measured']:.2f} ±" in done.stdout
@@ -198,5 +197,5 @@ def test_a_dry_run_gives_the_cost_and_writes_nothing(run_script, tmp_path):
 def test_a_bad_option_ends_with_one_message(run_script, tmp_path, options, message):
     status, printed = run_script("table_6_10", "--results", tmp_path, *options)
     assert status in (1, 2)
-    assert message in printed
+    assert (message in printed, printed.count("Error:")) == (True, 1)
     assert not list(tmp_path.iterdir())

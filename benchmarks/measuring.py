@@ -1,4 +1,4 @@
-"""How every benchmark times its candidates and keeps its figures."""
+"""How every benchmark measures time and memory, and keeps its figures."""
 
 import json
 import sys

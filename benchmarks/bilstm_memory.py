@@ -1,4 +1,4 @@
-"""The peak resident memory of one run at the thesis's size, with all features, from an empty cache.
+"""The peak resident memory of one BiLSTM run at the thesis's size, with all features, from an empty cache.
 
 Multilingual BERT stands in for BERTimbau, which is smaller. One epoch stands in for fifty.
 """
@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import keep, peak_gigabytes
+from measuring import keep, peak_gigabytes
 
 from keras_ner.corpus.catalogue import data_folder
 from keras_ner.settings import BERT_ML
