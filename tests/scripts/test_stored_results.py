@@ -46,7 +46,7 @@ def test_the_readmes_figures_are_the_tables(root, table):
         hers = [f"{plain.published:.2f}", f"{featured.published:.2f}", f"{gain.published:+.2f}"]
         assert " | ".join([scenario.capitalize(), *ours, f"{p.measured:.3f}", *hers]) in readme
         assert f"**{figure('beyond', f'best recipe {scenario}').measured:.2f}** in the {scenario}" in readme
-    assert f"our F1 is {figure('table_5_3', 'sum of 4', 'BERT-ML').measured:.2f}" in readme
+    assert f"our F1 is {figure('table_5_3', 'sum of 2', 'BERT-ML').measured:.2f}" in readme
     for model in ("BERT", "CNN", "BiLSTM-CRF"):
         assert (
             f"{figure('chaves_table_7', model).measured:.2f} for {'' if model == 'BERT' else 'the '}{model}" in readme
@@ -109,7 +109,13 @@ def test_the_stored_results_meet_their_targets(root, table):
     assert set(table(results, "table_6_10")["runs"]) == {5}
     assert table(results, "table_b_2").at[("POS tagger", "Accuracy"), "measured"] >= 96.5
     assert table(results, "table_b_2").at[("EN", "F1"), "measured"] == pytest.approx(88.01, abs=1.5)
-    assert table(results, "table_5_3").at[("sum of 4", "BERT-ML"), "measured"] == pytest.approx(66.81, abs=2)
+
+
+def test_table_5_3_is_within_two_points_but_for_the_cell_that_the_docs_name(root, table):
+    cells = table(root / "results", "table_5_3").xs("BERT-ML", level="column")
+    gaps = cells["published"] - cells["measured"]
+    assert (cells["runs"].tolist(), (gaps > 0).all(), list(gaps[gaps > 2].index)) == ([5] * 5, True, ["sum of 2"])
+    assert f"it is {gaps['sum of 2']:.2f} points low" in (root / "docs/fidelity.md").read_text("utf-8")
 
 
 def test_the_fine_tuned_results_meet_their_targets(root, table):
