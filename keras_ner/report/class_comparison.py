@@ -14,9 +14,9 @@ from keras_ner.report.verdicts import run_count
 
 def mean_f1_by_class(cells: Sequence[Cell], source: str, title: str) -> Table:
     cells = [cell for cell in cells if "F1" in cell.columns]
-    hers, rows = published(source) if cells else {}, []
+    hers, rows = published(source), []
     entries: list[Entry] = []
-    for label, stated in hers.items():
+    for label, stated in hers.items() if cells else ():
         row = [mean_entry(label, c.model, [_score(r, label, "F1") for r in c.records], stated[c.model]) for c in cells]
         entries += row
         rows.append([label, *(text for entry in row for text in paired(entry))])
