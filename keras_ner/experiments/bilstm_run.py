@@ -1,6 +1,6 @@
 """One round of Silva's BiLSTM on HAREM."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 
 from keras_ner.encoding.source import resolve_encoder
 from keras_ner.experiments.cost import (
@@ -10,6 +10,7 @@ from keras_ner.experiments.cost import (
     encoder_size,
     operations_per_piece,
 )
+from keras_ner.experiments.departures import changed, describe
 from keras_ner.experiments.harem_run import HaremRun
 from keras_ner.experiments.run import Needs
 from keras_ner.settings import BiLSTMConfig
@@ -20,8 +21,10 @@ class BiLSTMRun(HaremRun[BiLSTMConfig]):
 
     @property
     def description(self) -> str:
-        name = "+".join(["BiLSTM", *self.settings.features])
-        return f"{name}, {self.settings.pooling}, {self.harem.scenario.name} scenario, seed {self.seed}"
+        settings = self.settings
+        unusual = changed(BiLSTMConfig(), settings, (one.name for one in fields(settings) if one.name != "features"))
+        words = ["+".join(["BiLSTM", *settings.features]), *(describe(settings, name) for name in unusual)]
+        return f"{', '.join(words)}, {self.harem.scenario.name} scenario, seed {self.seed}"
 
     def needs(self) -> Needs:
         needs, encoded = super().needs(), (TRAIN_PIECES + TEST_PIECES) * self._repeats

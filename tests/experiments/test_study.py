@@ -45,6 +45,15 @@ def test_the_cpu_profile_names_each_departure(study):
     assert len(study(CPU).planned) == 20
 
 
+def test_a_runs_description_tells_it_from_the_others_of_its_table(store):
+    study = SilvaStudy(THESIS, store)
+    study.grid(GRID, rounds=2)
+    study.runs({"few": BiLSTMConfig(units=128), "small": BiLSTMConfig(feature_size=25), "hers": BiLSTMConfig()})
+    descriptions = {run.description for run in study.planned}
+    assert len(descriptions) == 4 * 2 + 3 * 10
+    assert {"BiLSTM, 128 units, total scenario, seed 3", "BiLSTM, total scenario, seed 0"} <= descriptions
+
+
 def test_a_profile_leaves_alone_what_a_table_compares(store):
     thesis, cpu = (SilvaStudy(profile, store).grid(GRID, rounds=5) for profile in (THESIS, CPU))
     assert [cell.runs for cell in cpu] == [(), thesis[1].runs, (), thesis[3].runs]
