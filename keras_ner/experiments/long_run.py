@@ -12,6 +12,7 @@ from keras_ner.experiments.bilstm_run import BiLSTMRun
 from keras_ner.experiments.predictions import Predictions
 from keras_ner.experiments.run import Outcome
 from keras_ner.phrases import counted
+from keras_ner.progress import console
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class LongRun(BiLSTMRun):
         return min(stop, self.settings.epochs)  # a smoke check has fewer
 
     def _train_until(self, epochs: int, path: Path) -> None:
+        console.print(f"  to the stop at epoch {epochs} of {self.settings.epochs}")
         settings = replace(self.settings, epochs=epochs)
         if len((outcome := self._train(settings)).history) > epochs:
             self.checkpoint.discard()
