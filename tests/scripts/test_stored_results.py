@@ -118,6 +118,19 @@ def test_table_5_3_is_within_two_points_but_for_the_cell_that_the_docs_name(root
     assert f"it is {gaps['sum of 2']:.2f} points low" in (root / "docs/fidelity.md").read_text("utf-8")
 
 
+@pytest.mark.parametrize(
+    ("script", "runs"), [("table_5_10", [3] * 4), ("table_5_11", [1] * 4), ("table_5_12", [1] * 4)]
+)
+def test_a_table_has_all_the_runs_of_the_cpu_profile(root, table, script, runs):
+    assert table(root / "results", script).xs("F1", level="column")["runs"].tolist() == runs
+
+
+def test_the_docs_give_the_cost_of_stopping_at_ten_epochs(root, table):
+    f1 = table(root / "results", "table_5_12").xs("F1", level="column")["measured"]
+    assert f1.idxmax() == "50 epochs"
+    assert f"costs {f1['50 epochs'] - f1['10 epochs']:.1f} points" in (root / "docs/fidelity.md").read_text("utf-8")
+
+
 def test_the_fine_tuned_results_meet_their_targets(root, table):
     thesis, beyond = (table(root / "results", script).xs("F1", level="column") for script in ("table_6_1", "beyond"))
     assert thesis.loc[["BERT-ML total", "BERT-ML selective"], "runs"].tolist() == [2, 2]
