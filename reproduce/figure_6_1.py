@@ -5,9 +5,11 @@ from keras_ner.experiments.embedding_study import WordStudy
 from keras_ner.report.embedding_figures import contexts
 from keras_ner.report.parts import Report
 
+SILVA = "For Santos, Silva finds three groups: 2, 4, 5, 7 and 13; 6, 8, 9 and 10; 3, 11 and 12. Context 1 stands alone."
+
 
 def build(study: WordStudy) -> Report:
-    return contexts(study.embeddings(), f"Figure 6.1: the contexts of {study.word}")
+    return contexts(study.embeddings(), f"Figure 6.1: the contexts of {study.word}", SILVA)
 
 
 if __name__ == "__main__":

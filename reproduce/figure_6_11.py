@@ -9,11 +9,15 @@ from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
 
 MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
 TITLE = "Figure 6.11: scores by class in the total scenario"
+SILVA = (
+    "In Silva's figure TEM scores highest, then LOC and PES. Features raise the F1 of six classes, and lower that of "
+    "ACO, COI, OBR and TEM. OUT goes from 0 to about 11."
+)
 
 
 def build(study: SilvaStudy) -> Report:
     cells = study.runs(MODELS, scenarios=(TOTAL,))
-    return Report(typical_by_class(cells, TITLE), class_bars(cells, TITLE))
+    return Report(typical_by_class(cells, TITLE, SILVA), class_bars(cells, TITLE))
 
 
 if __name__ == "__main__":

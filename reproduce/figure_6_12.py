@@ -9,11 +9,12 @@ from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
 
 MODELS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=ALL_FEATURES)}
 TITLE = "Figure 6.12: scores by class in the selective scenario"
+SILVA = "In Silva's figure the models differ most in LOC, ORG and VAL, and precision is above recall in all but ORG."
 
 
 def build(study: SilvaStudy) -> Report:
     cells = study.runs(MODELS, scenarios=(SELECTIVE,))
-    return Report(typical_by_class(cells, TITLE), class_bars(cells, TITLE))
+    return Report(typical_by_class(cells, TITLE, SILVA), class_bars(cells, TITLE))
 
 
 if __name__ == "__main__":

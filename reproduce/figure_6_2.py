@@ -5,9 +5,14 @@ from keras_ner.experiments.embedding_study import WordStudy
 from keras_ner.report.embedding_figures import neighbours
 from keras_ner.report.parts import Report
 
+SILVA = (
+    "Among her neighbours, Silva names Dias, Alves, Campos and Xavier for Santos-1, and Augusta, Paulista, Pinheiros "
+    "and Paulo for Santos-13."
+)
+
 
 def build(study: WordStudy) -> Report:
-    return neighbours(study.embeddings(), f"Figure 6.2: the nearest neighbours of {study.word}")
+    return neighbours(study.embeddings(), f"Figure 6.2: the nearest neighbours of {study.word}", SILVA)
 
 
 if __name__ == "__main__":

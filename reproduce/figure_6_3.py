@@ -5,9 +5,11 @@ from keras_ner.experiments.embedding_study import EmbeddingStudy
 from keras_ner.report.embedding_figures import clusters
 from keras_ner.report.parts import Report
 
+SILVA = "On another draw of words, Silva finds a cluster each of persons, places and academic terms, and mixed ones."
+
 
 def build(study: EmbeddingStudy) -> Report:
-    return clusters(study.embeddings(), "Figure 6.3: seven clusters of entity words")
+    return clusters(study.embeddings(), "Figure 6.3: seven clusters of entity words", SILVA)
 
 
 if __name__ == "__main__":

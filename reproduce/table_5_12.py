@@ -7,11 +7,13 @@ from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores
 from keras_ner.settings import BiLSTMConfig
 
+NOTE = "The row for 10 epochs is ours: the cpu profile stops there in the other tables."
+
 
 def build(study: SilvaStudy) -> Report:
     cells = study.long_run(BiLSTMConfig())
     return Report(
-        mean_scores(cells, "Table 5.12", "one run of the BiLSTM, scored along the way"),
+        mean_scores(cells, "Table 5.12", "one run of the BiLSTM, scored along the way", NOTE),
         claims_table([is_best("50 epochs are best", cells, "50 epochs", of=len(STOPS))]),
     )
 

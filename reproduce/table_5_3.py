@@ -22,7 +22,7 @@ def build(study: SilvaStudy) -> Report:
             "Concatenating four layers is best for BERT-PT", portuguese, "concatenation of 4, BERT-PT", of=len(Pooling)
         ),
         is_best("Summing four layers is best for BERT-ML", multilingual, "sum of 4, BERT-ML", of=len(Pooling)),
-        beats("BERT-PT's vectors beat BERT-ML's", cells, ["sum of 4, BERT-PT"], ["sum of 4, BERT-ML"]),
+        beats("BERT-PT's vectors beat BERT-ML's (sum of 4)", cells, ["sum of 4, BERT-PT"], ["sum of 4, BERT-ML"]),
     ]
     return Report(mean_scores(cells, "Table 5.3", "F1 by encoder and layers"), claims_table(claims))
 

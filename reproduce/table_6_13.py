@@ -3,7 +3,7 @@
 from keras_ner.cli.reproduce import main
 from keras_ner.corpus.scenario import TOTAL
 from keras_ner.experiments.silva_study import SilvaStudy
-from keras_ner.report.claims import beats, claims_table
+from keras_ner.report.claims import claims_table, fine_tuning_or_bilstm
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores, quoted_scores
 from keras_ner.settings import ALL_FEATURES, BERT_ML, BERT_PT, BiLSTMConfig, FineTuneConfig
@@ -14,11 +14,10 @@ BILSTMS = {"BiLSTM": BiLSTMConfig(), "BiLSTM+features": BiLSTMConfig(features=AL
 
 def build(study: SilvaStudy) -> Report:
     cells = [*study.runs(FINE_TUNED, scenarios=(TOTAL,)), *study.runs(BILSTMS, scenarios=(TOTAL,))]
-    claim = "Fine-tuning beats the BiLSTM on the same encoder (total)"
     return Report(
         mean_scores(cells, "Table 6.13", "the thesis's models"),
         quoted_scores("Table 6.13, others", "Table 6.13: other authors, each on their own conversion of HAREM"),
-        claims_table([beats(claim, cells, [f"{study.bilstm_encoder} total"], ["BiLSTM+features total"])]),
+        claims_table(fine_tuning_or_bilstm(cells, TOTAL.name, study.bilstm_encoder)),
     )
 
 

@@ -3,7 +3,7 @@
 from keras_ner.cli.reproduce import main
 from keras_ner.corpus.scenario import TOTAL
 from keras_ner.experiments.silva_study import SilvaStudy
-from keras_ner.report.claims import claims_table, is_best
+from keras_ner.report.claims import beats, claims_table, is_best
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import mean_scores
 from keras_ner.settings import FEATURE_SETS, BiLSTMConfig
@@ -13,10 +13,12 @@ MODELS = {name: BiLSTMConfig(features=features) for name, features in FEATURE_SE
 
 def build(study: SilvaStudy) -> Report:
     cells = study.runs(MODELS, scenarios=(TOTAL,), cpu_seeds=2)
-    return Report(
-        mean_scores(cells, "Table 6.8", "the BiLSTM with each set of features"),
-        claims_table([is_best("All features together are best (total)", cells, "all features total", of=len(MODELS))]),
-    )
+    trained = ["orthographic total", "POS total"]
+    claims = [
+        is_best("All features together are best (total)", cells, "all features total", of=len(MODELS)),
+        beats("The orthographic and POS features beat the lexical one (total)", cells, trained, ["lexical total"]),
+    ]
+    return Report(mean_scores(cells, "Table 6.8", "the BiLSTM with each set of features"), claims_table(claims))
 
 
 if __name__ == "__main__":

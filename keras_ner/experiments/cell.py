@@ -24,6 +24,7 @@ class Cell:
     columns: dict[str, str] = field(default_factory=lambda: columns_for(METRICS))
     runs: tuple[Run, ...] = ()  # those that the profile calls for; none if the cell is beyond it
     records: tuple[RunRecord, ...] = ()  # of the runs that have been made
+    family: str = ""  # the kind of model, since the protocols of two kinds are stated apart
     protocol: tuple[str, ...] = ()  # the encoder, epochs and seeds, in words
     departures: tuple[str, ...] = ()  # what makes the protocol another than the published one
     substitutes: tuple[str, ...] = ()  # what stands in for parts that nobody can get

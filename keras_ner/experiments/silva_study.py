@@ -24,9 +24,8 @@ from keras_ner.settings import BERT_ML, BiLSTMConfig, EncoderConfig, Feature, Fi
 
 ROUNDS = 10  # behind most of the thesis's figures
 STOPS = (10, 25, 50, 75)  # Table 5.12's epochs. The first is ours: the cpu profile's other runs end there
-_SPOTTER = Cell(
-    model="CRF", row="CRF", substitutes=(POS_SUBSTITUTE, "the set of special symbols is our reading of Table B.1")
-)
+_SYMBOLS_SUBSTITUTE = "the entity spotter's special symbols are our reading of Table B.1"
+_SPOTTER = Cell(model="CRF", row="CRF", substitutes=(POS_SUBSTITUTE, _SYMBOLS_SUBSTITUTE))
 
 
 class SilvaStudy(Study):
@@ -137,6 +136,7 @@ def _with_runs(
     return replace(
         cell,
         runs=tuple(runs),
+        family="BiLSTM" if isinstance(config, BiLSTMConfig) else "fine-tuner",
         protocol=(*(describe(config, name) for name in stated), seeds),
         departures=(*departures(published, config), *([f"{seeds} (thesis: {rounds})"] if len(runs) != rounds else [])),
         substitutes=_substitutes(config),
@@ -151,4 +151,5 @@ def _substitutes(config: EncoderConfig) -> tuple[str, ...]:
     found = [POS_SUBSTITUTE] if needs_pos(config.features) else []
     if Feature.LEXICAL in config.features:
         found.append(f"the word lists are {'your own' if config.word_lists else 'model-written'}, not the thesis's")
+        found.append(_SYMBOLS_SUBSTITUTE)
     return tuple(found)

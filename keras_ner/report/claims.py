@@ -13,7 +13,8 @@ from keras_ner.report.verdicts import substituted, withheld
 
 RULE = (
     f"A claim holds if its side is the higher and Mann-Whitney's two-sided p is below {ALPHA}. Where the runs are too "
-    "few for any p to be that low, it must hold in every run, which is weaker evidence. One run a side tells nothing."
+    "few for any p to be that low, it must hold in every run, which is weaker evidence. One run against one "
+    "tells nothing."
 )
 
 
@@ -68,6 +69,18 @@ def is_best(text: str, cells: Sequence[Cell], name: str, *, of: int) -> Claim | 
     rival = max(others, key=lambda cell: fmean(cell.values())).name
     claim = beats(text, cells, [name], [rival])
     return claim and claim._replace(evidence=claim.evidence.replace(";", f" for {rival};", 1))
+
+
+def fine_tuning_or_bilstm(cells: Sequence[Cell], scenario: str, encoder: str) -> list[Claim | None]:
+    """What Silva reads from Tables 6.13 and 6.14. `encoder` gave the BiLSTM its vectors."""
+    same = f"Fine-tuning beats the BiLSTM on the same encoder ({scenario})"
+    across = f"The BiLSTM on BERT-PT's vectors beats fine-tuned BERT-ML ({scenario})"
+    return [
+        beats(same, cells, [f"{encoder} {scenario}"], [f"BiLSTM+features {scenario}"]),
+        beats(across, cells, [f"BiLSTM {scenario}"], [f"BERT-ML {scenario}"])
+        if encoder == "BERT-PT"
+        else Claim(across, "no runs on BERT-PT's vectors"),
+    ]
 
 
 def by_chaves(text: str, cells: Sequence[Cell], higher: Sequence[str], lower: Sequence[str]) -> list[Claim | None]:

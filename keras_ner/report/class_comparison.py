@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 from keras_ner.evaluation.scores import Counts
 from keras_ner.experiments.cell import METRICS, Cell, percent
 from keras_ner.experiments.record import RunRecord
-from keras_ner.report.parts import Entry, Figure, Table, mean_entry, number, paired
+from keras_ner.report.parts import Claim, Entry, Figure, Table, mean_entry, number, paired
 from keras_ner.report.published import published
-from keras_ner.report.verdicts import run_count
+from keras_ner.report.verdicts import run_count, substituted, withheld
 
 
 def mean_f1_by_class(cells: Sequence[Cell], source: str, title: str) -> Table:
@@ -26,8 +27,24 @@ def mean_f1_by_class(cells: Sequence[Cell], source: str, title: str) -> Table:
     return Table(f"{source}: {title}", header, rows, entries, [note])
 
 
-def typical_by_class(cells: Sequence[Cell], title: str) -> Table:
-    """Each model's run nearest its mean."""
+def higher_by_class(text: str, higher: Cell, lower: Cell, *, but: str) -> Claim:
+    """Judged on the means alone, as Silva reads Table 6.12."""
+    if reason := withheld(higher, lower):
+        return Claim(text, reason)
+
+    def mean(cell: Cell, label: str) -> float:
+        return fmean(_score(record, label, "F1") for record in cell.records)
+
+    gains = {label: mean(higher, label) - mean(lower, label) for label in higher.scenario.labels if label != but}
+    against = [f"{label} ({gain:+.2f})" for label, gain in gains.items() if gain <= 0]
+    evidence = f"the mean is higher in {len(gains) - len(against)} of those {len(gains)} classes"
+    evidence += f", and not in {', '.join(against)}" if against else ""
+    finding = "does not hold" if against else "holds"
+    return Claim(text, finding, evidence, substitutes=substituted(higher, lower), weak=True)
+
+
+def typical_by_class(cells: Sequence[Cell], title: str, hers: str) -> Table:
+    """Each model's run nearest its mean. `hers` is what the thesis's text says of its own figure."""
     columns = [(cell, metric) for cell in cells for metric in cell.columns]
     rows = []
     entries: list[Entry] = []
@@ -39,8 +56,8 @@ def typical_by_class(cells: Sequence[Cell], title: str) -> Table:
         entries += row
         rows.append([label, *(number(entry.measured) for entry in row)])
     shown = "; ".join(f"{cell.model}, {f'seed {r.seed}' if (r := cell.typical()) else 'no runs'}" for cell in cells)
-    note = f"On MiniHAREM, in percent, of the run whose F1 is nearest the mean: {shown}. The thesis prints no values."
-    return Table(title, ["", *(f"{cell.model} {metric}" for cell, metric in columns)], rows, entries, [note])
+    note = f"On MiniHAREM, in percent, of the run whose F1 is nearest the mean: {shown}."
+    return Table(title, ["", *(f"{cell.model} {metric}" for cell, metric in columns)], rows, entries, [note, hers])
 
 
 def class_bars(cells: Sequence[Cell], title: str) -> Figure | None:

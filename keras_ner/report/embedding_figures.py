@@ -1,4 +1,4 @@
-"""The embedding study (Silva, Figures 6.1 to 6.3 and Table A.1). The thesis prints no values for the figures."""
+"""The embedding study (Silva, Figures 6.1 to 6.3 and Table A.1)."""
 
 import textwrap
 from collections.abc import Sequence
@@ -9,29 +9,38 @@ from keras_ner.corpus.occurrences import Occurrence
 from keras_ner.corpus.scenario import TOTAL
 from keras_ner.corpus.tags import OUTSIDE
 from keras_ner.experiments.cell import Cell, findings
+from keras_ner.report.embedding_claims import (
+    CLUSTERED,
+    GROUPED,
+    NEIGHBOURS,
+    clusters_follow,
+    contexts_group,
+    neighbours_agree,
+)
 from keras_ner.report.parts import Claim, Entry, Figure, Report, Table, no_runs, number
 from keras_ner.report.verdicts import substituted, withheld
 
 _CLASSES = (*TOTAL.labels, OUTSIDE)
 _MARKERS = "osD^vP*X<>h"
 _MOST_NUMBERED = 30
-_CLAIM = "A word's vector reflects its class in that context"
 
 
-def contexts(cells: Sequence[Cell], title: str) -> Report:
+def contexts(cells: Sequence[Cell], title: str, hers: str) -> Report:
+    """`hers`, here and below, is what the thesis's text says of its own figure."""
     if not (found := findings(cells)):
-        return Report(no_runs(title))
+        return Report(no_runs(title, Claim(GROUPED, "no runs")))
     named = [(f"{word}-{at}", label, point) for at, (word, label, point) in enumerate(found["contexts"], start=1)]
     rows = [[name, label, *map(number, point)] for name, label, point in named]
     entries = [Entry(n, axis, None, v, None, 1) for n, _, point in named for axis, v in zip("xy", point, strict=True)]
     note = "t-SNE with perplexity 5, started from PCA, for 3,500 iterations. table_a_1.py prints the sentences."
-    table = Table(title, ["", "Class", "x", "y"], rows, entries, [note])
+    claim = contexts_group([label for _, label, _ in named], [point for _, _, point in named])
+    table = _judged(Table(title, ["", "Class", "x", "y"], rows, entries, [note, hers]), claim, cells)
     return Report(table, Figure(title, partial(_draw_contexts, found["contexts"])))
 
 
-def neighbours(cells: Sequence[Cell], title: str) -> Report:
+def neighbours(cells: Sequence[Cell], title: str, hers: str) -> Report:
     if not (found := findings(cells)):
-        return Report(no_runs(title, Claim(_CLAIM, "no runs")))
+        return Report(no_runs(title, Claim(NEIGHBOURS, "no runs")))
     panels = {}
     for at, nearest in found["neighbours"].items():
         word, label, _ = found["contexts"][int(at) - 1]
@@ -42,29 +51,24 @@ def neighbours(cells: Sequence[Cell], title: str) -> Report:
         for name, (_, nearest) in panels.items()
         for at, (word, _, cosine) in enumerate(nearest, start=1)
     ]
-    alike = {name: [label == own for _, own, _ in nearest] for name, (label, nearest) in panels.items()}
-    evidence = "neighbours of the same class: " + "; ".join(f"{sum(s)} of {len(s)} for {n}" for n, s in alike.items())
-    finding = "holds" if all(sum(same) > len(same) / 2 for same in alike.values()) else "does not hold"
-    itself = sum(own == found["contexts"][0][0] for _, nearest in panels.values() for own, _, _ in nearest)
-    evidence += f"; {itself} of all these are the same word in other contexts"
-    finding = "the word is no entity there" if any(label == OUTSIDE for label, _ in panels.values()) else finding
-    claim = Claim(_CLAIM, withheld(*cells) or finding, evidence, substitutes=substituted(*cells))
-    notes = [f"The word's first and last context, among all entity words of First HAREM. The {evidence}."]
-    table = Table(title, ["", "Neighbour", "Class", "Cosine"], rows, entries, notes, [claim])
+    note = "The word's first and last context, among all entity words of First HAREM."
+    claim = neighbours_agree(found["contexts"][0][0], panels)
+    table = _judged(Table(title, ["", "Neighbour", "Class", "Cosine"], rows, entries, [note, hers]), claim, cells)
     return Report(table, Figure(title, partial(_draw_neighbours, {name: own for name, (_, own) in panels.items()})))
 
 
-def clusters(cells: Sequence[Cell], title: str) -> Report:
+def clusters(cells: Sequence[Cell], title: str, hers: str) -> Report:
     if not (found := findings(cells)):
-        return Report(no_runs(title))
+        return Report(no_runs(title, Claim(CLUSTERED, "no runs")))
     members = {
         k: sorted(word for word, _, own, _ in found["words"] if own == k) for k in range(1, len(found["centres"]) + 1)
     }
     rows = [[f"Cluster {k}", str(len(words)), ", ".join(words)] for k, words in members.items()]
     entries = [Entry(f"Cluster {k}", "Words", None, len(words), None, 1) for k, words in members.items()]
     note = "Entity words drawn at random, each the mean of its vectors. K-means groups them; t-SNE only places them."
+    claim = clusters_follow([label for _, label, _, _ in found["words"]], [k for _, _, k, _ in found["words"]])
     return Report(
-        Table(title, ["", "Size", "Words"], rows, entries, [note]),
+        _judged(Table(title, ["", "Size", "Words"], rows, entries, [note, hers]), claim, cells),
         Figure(title, partial(_draw_clusters, found, members)),
     )
 
@@ -79,6 +83,10 @@ def quoted_contexts(contexts: Sequence[Occurrence], title: str) -> Table:
         for at, item in enumerate(contexts, start=1)
     ]
     return Table(title, ["", "Class", "Sentence"], rows, notes=["From First HAREM, which Linguateca annotated."])
+
+
+def _judged(table: Table, claim: Claim, cells: Sequence[Cell]) -> Table:
+    return table.judging(claim._replace(finding=withheld(*cells) or claim.finding, substitutes=substituted(*cells)))
 
 
 def _style(index: int) -> dict[str, Any]:

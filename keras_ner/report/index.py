@@ -48,7 +48,7 @@ def _link(page: Page) -> str:
 def _finding(claim: Claim) -> str:
     if claim.finding not in _FINDINGS:
         return f"not tested here: {claim.finding}"
-    return f"**{_FINDINGS[claim.finding]}**" + (", weakly" if claim.weak and claim.finding == "holds" else "")
+    return f"**{_FINDINGS[claim.finding]}**" + (", weakly" if claim.weak else "")
 
 
 def _claims(pages: Sequence[Page]) -> str:
@@ -74,6 +74,7 @@ def _claims(pages: Sequence[Page]) -> str:
     scope = (
         "Evidence on substitutes comes from another encoder, corpus or budget than the thesis's, as its table says. "
         "It can disagree with the thesis without refuting it. Scores are F1 unless a claim says otherwise. "
-        "The claim on vectors holds if most neighbours share the word's class in both contexts."
+        "A finding marked weakly has no test behind it. The claims on Figures 6.1 to 6.3 and Table 6.12 have rules of "
+        "their own, which [the manual](../docs/reproducing.md#claims) gives."
     )
     return "\n\n".join(["## The claims", f"{RULE} {scope}", grid]) + "\n"

@@ -1,7 +1,7 @@
 """What a script builds: a report of tables and at most one figure."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
@@ -26,7 +26,7 @@ class Claim(NamedTuple):
     difference: float | None = None
     runs: int = 0
     substitutes: bool = False
-    weak: bool = False  # the runs are too few for a test
+    weak: bool = False  # no test stands behind the finding
 
     @property
     def verdict(self) -> str:
@@ -41,6 +41,12 @@ class Table:
     entries: Sequence[Entry] = ()
     notes: Sequence[str] = ()
     claims: Sequence[Claim] = ()  # those that it is evidence for
+
+    def judging(self, claim: Claim) -> "Table":
+        """The table as the evidence for a claim, with the finding below it."""
+        note = f"Claim: {claim.text}. Finding: {claim.verdict}."
+        note += f" Evidence: {claim.evidence}." if claim.evidence else ""
+        return replace(self, notes=[*self.notes, note], claims=[*self.claims, claim])
 
     def is_long(self, column: int) -> bool:
         """Whether the column holds sentences, which may be wrapped."""

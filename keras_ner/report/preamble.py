@@ -2,34 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 
+from keras_ner.experiments.cell import Cell
 from keras_ner.experiments.study import Study
 
 
 def preamble(study: Study) -> list[str]:
     """The profile, its protocol, and every departure and substitute that touches these cells."""
-    profile, cells = study.profile, study.cells
-    departures = _distinct(text for cell in cells for text in cell.departures)
-    # A departure states our setting too.
-    protocol = [
-        text
-        for text in _distinct(text for cell in cells for text in cell.protocol)
-        if not any(departure.startswith(text) for departure in departures)
-    ]
-    lines = [f"Profile {study.label}{' (incomplete)' if study.missing else ''}."]
-    if not profile.is_result:
-        lines = [f"Profile {study.label}: NO RESULT, only a check on a few documents that the code runs."]
-    substitutes = _distinct(text for cell in cells for text in cell.substitutes)
-    for heading, texts in (
-        ("As in the thesis", protocol),
-        ("Departures", departures),
-        ("Substitutes", substitutes),
-    ):
-        if texts:
-            lines.append(f"{heading}: {'; '.join(texts)}.")
-    policies = {record.precision or "" for cell in cells for record in cell.records}
-    if mixed := sorted(policy.removeprefix("mixed_") for policy in policies if policy.startswith("mixed_")):
-        lines.append(f"Trained in mixed precision ({', '.join(mixed)}); predicted in float32.")
-    return lines
+    opening = f"Profile {study.label}{' (incomplete)' if study.missing else ''}."
+    if not study.profile.is_result:
+        opening = f"Profile {study.label}: NO RESULT, only a check on a few documents that the code runs."
+    conditions = {
+        family: lines
+        for family in _distinct(cell.family for cell in study.cells)
+        if (lines := _conditions([cell for cell in study.cells if cell.family == family]))
+    }
+    if len(conditions) > 1:
+        return [opening, *(f"The {family}. {' '.join(lines)}" for family, lines in conditions.items())]
+    return [opening, *(line for lines in conditions.values() for line in lines)]
 
 
 def worth_showing(studies: Sequence[Study]) -> list[Study]:
@@ -39,6 +28,24 @@ def worth_showing(studies: Sequence[Study]) -> list[Study]:
         if study.missing and _stored(study) - {name for other in shown for name in _stored(other)}:
             shown.append(study)
     return shown or list(studies[:1])
+
+
+def _conditions(cells: Sequence[Cell]) -> list[str]:
+    departures = _distinct(text for cell in cells for text in cell.departures)
+    protocols = [cell.protocol for cell in cells if cell.protocol]
+    # A departure states our setting too.
+    shared = [
+        text
+        for text in _distinct(text for protocol in protocols for text in protocol)
+        if all(text in protocol for protocol in protocols) and not any(d.startswith(text) for d in departures)
+    ]
+    substitutes = _distinct(text for cell in cells for text in cell.substitutes)
+    stated = {"As in the thesis": shared, "Departures": departures, "Substitutes": substitutes}
+    lines = [f"{heading}: {'; '.join(texts)}." for heading, texts in stated.items() if texts]
+    policies = {record.precision or "" for cell in cells for record in cell.records}
+    if mixed := sorted(policy.removeprefix("mixed_") for policy in policies if policy.startswith("mixed_")):
+        lines.append(f"Trained in mixed precision ({', '.join(mixed)}); predicted in float32.")
+    return lines
 
 
 def _stored(study: Study) -> set[str]:

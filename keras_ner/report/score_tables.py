@@ -12,7 +12,7 @@ from keras_ner.report.verdicts import run_count, verdict, withheld
 _MEANS = "CoNLL micro scores on MiniHAREM, in percent: mean ± standard deviation over the runs."
 
 
-def mean_scores(cells: Sequence[Cell], source: str, title: str) -> Table:
+def mean_scores(cells: Sequence[Cell], source: str, title: str, *notes: str) -> Table:
     """Each cell's mean over its runs, beside the numbers of the thesis's table `source`."""
     hers = published(source)
     rows = []
@@ -25,7 +25,7 @@ def mean_scores(cells: Sequence[Cell], source: str, title: str) -> Table:
         entries += by_metric.values()
         pairs = (text for metric in metrics for text in paired(by_metric.get(metric)))
         rows.append([cell.name, *pairs, run_count(cell), verdict(cell, by_metric.get("F1"))])
-    return Table(f"{source}: {title}", ["", *_headings(metrics), "Runs", "Verdict"], rows, entries, [_MEANS])
+    return Table(f"{source}: {title}", ["", *_headings(metrics), "Runs", "Verdict"], rows, entries, [_MEANS, *notes])
 
 
 def class_scores(cells: Sequence[Cell], source: str, title: str) -> Table | None:

@@ -62,9 +62,12 @@ def mann_whitney(pairs: Pairs, source: str | None, claim: str) -> Table:
     claims = (
         beats(f"{claim.capitalize()} ({name})", pair, [pair[0].name], [pair[1].name]) for name, pair in pairs.items()
     )
-    return Table(
-        title, [*header, "The claim"], rows, entries, [_NOTE], [c for c in claims if source and c and not c.weak]
-    )
+    doubled = {name: 2 * hers[name]["p one-sided"] for name in pairs if name in hers}
+    notes = [
+        f"Two-sided, Silva's own p ({name}) is {p:.3f}: not significant." for name, p in doubled.items() if p >= ALPHA
+    ]
+    tested = [claim for claim in claims if source and claim and not claim.weak]
+    return Table(title, [*header, "The claim"], rows, entries, [_NOTE, *notes], tested)
 
 
 def _numbers(test: Comparison | None) -> dict[str, float | None]:

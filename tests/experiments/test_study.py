@@ -40,9 +40,19 @@ def test_the_cpu_profile_names_each_departure(study):
         "5 seeds",
         "nlpnet",
         "model-written",
+        "special symbols",
     ):
         assert words in text
     assert len(study(CPU).planned) == 20
+
+
+def test_two_kinds_of_model_have_their_departures_stated_apart(store):
+    study = SilvaStudy(CPU, store)
+    study.runs({"BERT-ML": FineTuneConfig(encoder=BERT_ML)})
+    study.runs({"BiLSTM": BiLSTMConfig()})
+    _, fine_tuner, bilstm = preamble(study)
+    assert (fine_tuner.startswith("The fine-tuner."), "2 seeds" in fine_tuner, "5 seeds" in fine_tuner) == (1, 1, 0)
+    assert (bilstm.startswith("The BiLSTM."), "2 seeds" in bilstm, "5 seeds" in bilstm) == (1, 0, 1)
 
 
 def test_a_runs_description_tells_it_from_the_others_of_its_table(store):

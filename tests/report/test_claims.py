@@ -1,9 +1,11 @@
 import pytest
 
+from keras_ner.corpus.scenario import TOTAL
 from keras_ner.evaluation.scores import Counts
 from keras_ner.experiments.cell import Cell
 from keras_ner.experiments.record import RunRecord
-from keras_ner.report.claims import beats, claims_table, is_best
+from keras_ner.report.claims import beats, claims_table, fine_tuning_or_bilstm, is_best
+from keras_ner.report.class_comparison import higher_by_class
 from keras_ner.report.index import Page, index
 from keras_ner.report.parts import Entry, Report, Section, Table
 from keras_ner.report.text_formats import csv
@@ -49,6 +51,26 @@ def test_the_page_takes_a_claim_from_the_profile_that_tests_it_and_names_substit
     untested, tested = section(*cells(a=[], b=[])), section(*cells(("5 epochs",), a=[3, 4], b=[1, 2]))
     assert "| A wins | **supported**, weakly | yes |" in index([Page("x", "X", [untested, tested])])
     assert "| A wins | not tested here: no runs |  |" in index([Page("x", "X", [untested])])
+    assert "| A wins | **not supported**, weakly | no |" in index(
+        [Page("x", "X", [section(*cells(a=[1, 3], b=[2, 4]))])]
+    )
+
+
+@pytest.mark.parametrize(("encoder", "finding"), [("BERT-PT", "holds"), ("BERT-ML", "no runs on BERT-PT's vectors")])
+def test_only_a_bilstm_on_bert_pt_is_set_against_fine_tuned_bert_ml(encoder, finding):
+    made = cells(**{"BiLSTM total": [73, 74], "BERT-ML total": [71, 72]})
+    assert fine_tuning_or_bilstm(made, "total", encoder)[1].finding == finding
+
+
+@pytest.mark.parametrize(("lower_in", "finding"), [("TEM", "holds"), ("VAL", "does not hold")])
+def test_a_claim_on_every_class_fails_by_one_that_it_does_not_except(lower_in, finding):
+    def cell(**found):
+        scores = {label: Counts(found.get(label, found["other"]), 100, 100) for label in TOTAL.labels}
+        records = (RunRecord.model_construct(scores=scores),)
+        return Cell(model="", row="", runs=records, records=records)
+
+    claim = higher_by_class("", cell(other=60, **{lower_in: 48}), cell(other=50), but="TEM")
+    assert (claim.finding, "VAL (-2.00)" in claim.evidence) == (finding, lower_in == "VAL")
 
 
 def test_a_label_is_no_formula_in_the_csv():
