@@ -119,7 +119,14 @@ def test_table_5_3_is_within_two_points_but_for_the_cell_that_the_docs_name(root
 
 
 @pytest.mark.parametrize(
-    ("script", "runs"), [("table_5_10", [3] * 4), ("table_5_11", [1] * 4), ("table_5_12", [1] * 4)]
+    ("script", "runs"),
+    [
+        ("table_5_10", [3] * 4),
+        ("table_5_11", [1] * 4),
+        ("table_5_12", [1] * 4),
+        ("table_6_8", [2] * 7),
+        ("table_6_9", [2] * 7),
+    ],
 )
 def test_a_table_has_all_the_runs_of_the_cpu_profile(root, table, script, runs):
     assert table(root / "results", script).xs("F1", level="column")["runs"].tolist() == runs
