@@ -9,6 +9,7 @@ import torch
 from measuring import keep, median_seconds
 
 from keras_ner.layers import bilstm
+from keras_ner.layers.backend import configure
 from keras_ner.models.bilstm import build_model, compile_model
 from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
 
@@ -59,11 +60,12 @@ def measure(width: int, with_features: bool) -> dict[str, float]:
         "stock Keras": keras_step(vectors, features, tags, stock=True),
         "PyTorch": pytorch_step(vectors, features, tags),
     }
-    seconds = median_seconds(candidates, rounds=7)
+    seconds = median_seconds(candidates, rounds=5)
     ratios = {f"speed-up over {peer}": round(seconds[peer] / seconds["keras_ner"], 2) for peer in list(seconds)[1:]}
     return seconds | ratios
 
 
 if __name__ == "__main__":
+    configure()
     cases = [(width, with_features) for width in (3072, 768) for with_features in (False, True)]
     keep(__file__, {f"{width}{' + features' * features}": measure(width, features) for width, features in cases})

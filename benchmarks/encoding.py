@@ -34,13 +34,14 @@ def difference(first: np.ndarray, second: np.ndarray) -> dict[str, float]:
 
 
 def main() -> None:
-    folder = resolve_encoder(BERT_ML).fetch()
+    source = resolve_encoder(BERT_ML)
+    folder = source.fetch()
     tokenizer, windowing = PieceTokenizer(folder), Windowing(size=128, stride=64)
     documents = [tokenizer.split(document.words) for document in Harem().test()]
     windows = np.array([window for pieces in documents for window in windowing.cut(pieces.ids, tokenizer.pad_id)])
     ids = windows[np.linspace(0, len(windows) - 1, WINDOWS, dtype=int)].astype(np.int32)
     batches = [(batch, batch != tokenizer.pad_id) for batch in np.split(ids, WINDOWS // BATCH_SIZE)]
-    ours, theirs = last_layers_model(folder, windowing.size), BertModel.from_pretrained(folder)
+    ours, theirs = last_layers_model(source, windowing.size), BertModel.from_pretrained(folder)
 
     seconds = median_seconds(
         {

@@ -10,7 +10,7 @@ from transformers import AutoModelForTokenClassification
 
 from keras_ner.encoders.weights import load_weights, read_architecture
 from keras_ner.encoding.source import resolve_encoder
-from keras_ner.layers.backend import dtype_policy, fastest_policy
+from keras_ner.layers.backend import configure, dtype_policy, fastest_policy
 from keras_ner.models.fine_tuner import build_model, compile_model
 from keras_ner.settings import BERT_ML, BEST_RECIPE, FineTuneConfig
 
@@ -56,6 +56,7 @@ def measure(config: FineTuneConfig, policy: str, rounds: int) -> dict[str, float
 
 
 if __name__ == "__main__":
+    configure()
     policies = dict.fromkeys((fastest_policy(), "float32"))
-    figures = {f"best recipe, {policy}": measure(BEST_RECIPE, policy, 7) for policy in policies}
+    figures = {f"best recipe, {policy}": measure(BEST_RECIPE, policy, 5) for policy in policies}
     keep(__file__, figures | {f"thesis, {fastest_policy()}": measure(THESIS_PART, fastest_policy(), 3)})

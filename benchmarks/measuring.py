@@ -1,6 +1,7 @@
 """How every benchmark measures time and memory, and keeps its figures."""
 
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -9,7 +10,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from keras_ner.provenance import commit, hardware, versions
+from keras_ner.provenance import commit, hardware, instruction_set, versions
 
 
 def median_seconds(
@@ -32,10 +33,13 @@ def peak_gigabytes(usage: Any) -> float:
 
 
 def keep(script: str, figures: Mapping[str, Any]) -> None:
-    """Print the figures, and write them to `results/benchmarks/<script>.json`."""
+    """Print the figures, and write them to
+    `results/benchmarks/<script>.json`, or with AVX2 alone `<script>_avx2.json`."""
     print(json.dumps(figures, indent=1))
-    libraries = {**versions(), "torch": metadata.version("torch")}
-    record = {"figures": figures, "hardware": hardware(), "versions": libraries, "commit": commit()}
-    path = Path(script).resolve().parents[1] / "results" / "benchmarks" / f"{Path(script).stem}.json"
+    libraries = versions() | {name: metadata.version(name) for name in ("torch", "onnxruntime")}
+    machine = hardware() | {"avx512_hidden": "avx2_only" in os.environ.get("LD_PRELOAD", "")}
+    record = {"figures": figures, "hardware": machine, "versions": libraries, "commit": commit()}
+    name = Path(script).stem + ("_avx2" if instruction_set() == "AVX2" else "")
+    path = Path(script).resolve().parents[1] / "results" / "benchmarks" / f"{name}.json"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(record, indent=1) + "\n")

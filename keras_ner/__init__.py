@@ -4,13 +4,17 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-# TensorFlow reads these once, on import. oneDNN doubles the speed of matrix products
+# TensorFlow reads these once, on import. oneDNN doubles the speed of matrix products with AVX-512,
 # and is off by default on AMD processors.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# TensorFlow and JAX would take all of a GPU's memory, and leave none for a second job.
+os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 # transformers warns that PyTorch is missing, though most encoders need only its tokenizers.
 os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime would report each model that it loads
 
 if TYPE_CHECKING:
     from keras_ner.api.comparing import compare

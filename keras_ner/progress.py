@@ -1,5 +1,7 @@
 """Messages, and progress bars with the time left, on standard error."""
 
+import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -7,9 +9,11 @@ from typing import Any, TypeVar
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
-from keras_ner.phrases import printable
+from keras_ner.phrases import duration, printable
 
 T = TypeVar("T")
+
+SECONDS_BETWEEN_LINES = 30  # of progress, where no bar can be drawn
 
 
 class _Messages(Console):
@@ -34,6 +38,7 @@ _bars = Progress(
     TextColumn("left"),
     console=console,
     transient=True,
+    redirect_stdout=bool(sys.stdout and sys.stdout.isatty()),  # what is piped must not end up above the bars
     refresh_per_second=2,
     speed_estimate_period=24 * 3600,  # one step of the outermost bar is a whole run
 )
@@ -42,40 +47,57 @@ _bars = Progress(
 class Bar:
     """What `bar` gives."""
 
+    last_line = 0.0  # when any bar last printed one
+
     def __init__(self, task: TaskID) -> None:
-        self._task = task
+        self._task = next(known for known in _bars.tasks if known.id == task)
+        self._started = time.monotonic()
+        self._done_before = self._task.completed
 
     def advance(self) -> None:
         """Count one more step as done."""
-        _bars.advance(self._task)
+        task = self._task
+        _bars.advance(task.id)
+        now = time.monotonic()
+        is_due = now - max(self._started, Bar.last_line) >= SECONDS_BETWEEN_LINES
+        if is_due and task.visible and task.remaining and not console.is_terminal:
+            seconds_left = (now - self._started) / (task.completed - self._done_before) * task.remaining
+            console.print(f"  {task.description}: {task.completed} of {task.total}, {duration(seconds_left)} left")
+            Bar.last_line = now
 
 
 @contextmanager
-def bar(description: str, total: int, completed: int = 0) -> Iterator[Bar]:
-    """A bar below those already shown. Nothing is drawn unless standard error is a terminal.
+def bar(description: str, total: int, completed: int = 0, *, hidden: bool = False) -> Iterator[Bar]:
+    """A bar below those already shown. If standard error is no terminal, it gets a line now and then instead.
 
     Args:
         description: shown before the bar.
         total: the number of steps.
         completed: those already done.
+        hidden: whether to show nothing.
     """
-    outermost = not _bars.task_ids and console.is_terminal
-    task = _bars.add_task(printable(description), total=total, completed=completed)
+    starts_the_display = console.is_terminal and not hidden and not _bars.live.is_started
+    task = _bars.add_task(printable(description), total=total, completed=completed, visible=not hidden)
     _bars.advance(task, 0)  # starts the clock of the estimate
-    if outermost:
+    if starts_the_display:
         _bars.start()
     try:
         yield Bar(task)
     finally:
         _bars.remove_task(task)
-        if outermost:
+        if starts_the_display:
             _bars.stop()
 
 
-def track(items: Iterable[T], description: str) -> Iterator[T]:
-    """The items, with a bar that has this description and a step for each."""
-    steps = list(items)
-    with bar(description, len(steps)) as shown:
-        for item in steps:
+def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+    """The `items`, with a bar that has this `description` and a step for each.
+
+    Given their `total`, they are made one at a time.
+    """
+    if total is None:
+        items = list(items)
+        total = len(items)
+    with bar(description, total) as shown:
+        for item in items:
             yield item
             shown.advance()

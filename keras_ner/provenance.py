@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -14,25 +15,60 @@ _LIBRARIES = ("keras-ner", "tensorflow", "keras", "transformers", "tokenizers", 
 
 
 @cache
-def _processor() -> str:
+def _processor() -> dict[str, Any]:
     from cpuinfo import get_cpu_info  # which takes a second
 
-    return get_cpu_info().get("brand_raw", platform.machine())
+    return get_cpu_info()
+
+
+@cache
+def instruction_set() -> str:
+    """The widest vector instructions that this process uses: "AVX-512", "AVX2", or else the kind of machine."""
+    import numpy as np
+
+    extensions = np.show_config("dicts")["SIMD Extensions"]
+    usable = {*extensions.get("baseline", ()), *extensions.get("found", ())}
+    is_capped = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper().startswith("AVX2")
+    if usable & {"AVX512_SKX", "X86_V4"} and not is_capped:  # NumPy 2.4 renamed the first to the second
+        return "AVX-512"
+    if usable & {"AVX2", "X86_V3"}:
+        return "AVX2"
+    return platform.machine()
+
+
+def processor_has_bfloat16() -> bool:
+    """Whether the processor multiplies in bfloat16. Emulated, that is slower than float32."""
+    if instruction_set() != "AVX-512":
+        return False
+    flags = _processor().get("flags", ())
+    return "avx512_bf16" in flags or "amx_bf16" in flags
+
+
+def nvidia_gpus() -> list[str]:
+    """The ids of the NVIDIA GPUs that this process may use, by their driver. No backend is started."""
+    if "CUDA_VISIBLE_DEVICES" in os.environ:
+        ids = os.environ["CUDA_VISIBLE_DEVICES"].replace(",", " ").split()
+        return [id for id in ids if id != "-1"]
+    if not shutil.which("nvidia-smi"):
+        return []
+    query = subprocess.run(["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"], capture_output=True, text=True)
+    return [] if query.returncode else query.stdout.split()
 
 
 def hardware() -> dict[str, Any]:
-    """The processor, its cores, the GPUs that TensorFlow sees, and the system."""
-    gpus = []
-    tensorflow = sys.modules.get("tensorflow")
-    if tensorflow:
-        devices = tensorflow.config.list_physical_devices("GPU")
-        gpus = [tensorflow.config.experimental.get_device_details(gpu).get("device_name") for gpu in devices]
-    return {
-        "processor": _processor(),
+    """The processor, its cores, the system and, if Keras has been started, its GPUs and whether they may use TF32."""
+    record = {
+        "processor": _processor().get("brand_raw", platform.machine()),
+        "processor_family": _processor().get("family"),  # a virtual machine's brand often names no generation
+        "instructions": instruction_set(),
         "cores": os.cpu_count(),
-        "gpus": gpus,
+        "gpus": [],
         "system": platform.system(),
     }
+    backend = sys.modules.get("keras_ner.layers.backend")
+    if backend:
+        record |= {"gpus": [gpu.name for gpu in backend.gpus()], "tf32": backend.allows_tf32()}
+    return record
 
 
 def versions() -> dict[str, str]:

@@ -1,24 +1,28 @@
-"""`keras_ner.export`, and the model card that it writes."""
+"""`keras_ner.export`"""
 
 import os
-from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Literal, cast, get_args
+from typing import Literal, cast, get_args
 
+from keras_ner.api.inputs import labelled
+from keras_ner.api.scoring import evaluate
 from keras_ner.api.tagger import Tagger, load, names_a_model
+from keras_ner.corpus.reading import Source
 from keras_ner.encoders.files import SHARD_INDEXES, SMALL_FILES, WHOLE_WEIGHTS, read_json
+from keras_ner.encoding.source import PREPARED
 from keras_ner.errors import KerasNerError
+from keras_ner.evaluation.evaluation import Evaluations
 from keras_ner.models import exported, model_folder
 from keras_ner.models.inputs import PieceReader
 from keras_ner.models.model_folder import Manifest
+from keras_ner.models.onnx_tagger import TRANSITIONS, require_onnx
 from keras_ner.models.published import EXPORT_KEY
 from keras_ner.models.tagger import WindowTagger
 from keras_ner.output_file import output_folder
-from keras_ner.phrases import counted
-from keras_ner.report.output import markdown_text
-from keras_ner.settings import TINY_ENCODER
+from keras_ner.report.model_card import model_card
+from keras_ner.settings import CNNConfig, Config, EncoderConfig
 
-ExportFormat = Literal["transformers"]
+ExportFormat = Literal["transformers", "onnx"]
 
 _CARD = "README.md"
 _ENTRIES = (_CARD, *SMALL_FILES, *SHARD_INDEXES, *WHOLE_WEIGHTS)  # all that transformers would take as the model's
@@ -29,22 +33,38 @@ def export(
     *,
     out: str | os.PathLike[str],
     format: ExportFormat = "transformers",
+    int8: bool = False,
+    dev: Source | None = None,
+    tag_column: str | int | None = None,
     overwrite: bool = False,
-) -> None:
-    """Write a fine-tuned model as a folder that `transformers.pipeline` loads, with a model card.
-
-    A model that the format would make wrong is refused: one with a CRF or features, and any but `bert`.
+) -> Evaluations | None:
+    """Write a model in another format, as a folder that `load` takes too. One that would tag wrongly is refused.
 
     Args:
         model: a tagger, or the folder that it was saved in.
         out: the folder to write. Other files in it are left alone.
-        format: `transformers`.
+        format: `transformers`, with a model card, for a fine-tuned model without a CRF or features. Or `onnx`,
+            which tags without TensorFlow.
+        int8: for `onnx`: whether the encoder computes in 8 bits. That is faster, and changes a few tags.
+        dev: documents with entities, on which to score the model and the export.
+        tag_column: which of their columns holds the tags, if several could.
         overwrite: whether an earlier export in that folder may be replaced.
+
+    Returns:
+        With `dev`, the scores of the two `systems`, `before` and `after`, and their difference.
     """
     if format not in get_args(ExportFormat):
         raise KerasNerError(f"The format {format!r} is not one of: {', '.join(get_args(ExportFormat))}.")
     folder = Path(out).expanduser()
-    _check_destination(folder, overwrite=overwrite)
+    if format == "onnx":
+        require_onnx("onnx", "onnxruntime")
+        _check_onnx_destination(folder, overwrite=overwrite)
+    elif int8:
+        raise KerasNerError("--int8 is for --format onnx.")
+    else:
+        _check_transformers_destination(folder, overwrite=overwrite)
+    gold = None if dev is None else labelled(dev, tag_column=tag_column)
+
     if not isinstance(model, Tagger):
         if names_a_model(model) and not model_folder.holds_a_model(Path(model).expanduser()):
             raise KerasNerError(f"{model} is no folder that train saved, and only such a model can be exported.")
@@ -52,20 +72,24 @@ def export(
     manifest = model._manifest
     if manifest is None:
         raise KerasNerError("This model is in transformers's format already.")
-    exported.check_config(model.settings)
+    if manifest.runtime != "own":
+        raise KerasNerError("This model is an export to ONNX already. Export the one that train saved.")
 
-    tagger = cast(WindowTagger[PieceReader], model._trained)
-    try:
-        with output_folder(folder, replaces=_ENTRIES) as draft:
-            exported.write(tagger, draft)
-            (draft / _CARD).write_text(_card(tagger, manifest), "utf-8")
-    except OSError as error:
-        raise KerasNerError(f"Cannot export the model to {folder}: {error.strerror or error}.") from error
+    tagger = cast(WindowTagger, model._trained)
+    if format == "onnx":
+        _check_for_onnx(model.settings, tagger, int8=int8)
+        _write_onnx(tagger, manifest, folder, int8=int8)
+    else:
+        exported.check_config(model.settings)
+        _write_transformers(tagger, manifest, folder)
+    if gold is None:
+        return None
+    return evaluate(gold, model, load(folder), names=["before", "after"])
 
 
-def _check_destination(folder: Path, *, overwrite: bool) -> None:
+def _check_transformers_destination(folder: Path, *, overwrite: bool) -> None:
     if model_folder.holds_a_model(folder):
-        raise KerasNerError(f"{folder} holds a saved model. Export to another folder.")
+        raise _holds_a_saved_model(folder)
     taken = [name for name in _ENTRIES if os.path.lexists(folder / name)]
     if not taken:
         return
@@ -75,89 +99,58 @@ def _check_destination(folder: Path, *, overwrite: bool) -> None:
         raise KerasNerError(f"{folder} already holds an export. Choose another folder, or replace it with --overwrite.")
 
 
-def _card(tagger: WindowTagger[PieceReader], manifest: Manifest) -> str:
-    """The `manifest` names the encoder without a local path. Of the corpus, the card has only labels and counts."""
-    metadata = ["---", "library_name: transformers", "pipeline_tag: token-classification"]
-    encoder, _, _ = manifest.settings["encoder"].partition("@")
-    if encoder not in ("folder", TINY_ENCODER):
-        metadata.append(f"base_model: {encoder}")
-    documents = counted(manifest.documents["training"], "document")
-    settings = {**manifest.settings, "seed": manifest.seed, "epoch kept": manifest.epoch}
-    setting_rows = [(name, value) for name, value in settings.items() if value not in (None, [])]
-    blocks = [
-        "\n".join([*metadata, "---"]),
-        "# A named entity tagger",
-        f"Fine-tuned with keras_ner on {documents}. Each of its labels has a `B-` and an `I-` tag.",
-        _table(["Label"], [[label] for label in manifest.labels]),
-        "## Use",
-        *_usage(tagger),
-        "## Scores",
-        *_scores(manifest),
-        "## Settings",
-        _table(("Setting", "Value"), setting_rows),
-    ]
-    return "\n\n".join(blocks) + "\n"
+def _check_onnx_destination(folder: Path, *, overwrite: bool) -> None:
+    if names_a_model(folder) and not (folder / model_folder.ONNX_GRAPH).exists():
+        raise _holds_a_saved_model(folder)
+    if (folder / model_folder.MANIFEST).exists() and model_folder.read(folder).runtime == "own":
+        raise _holds_a_saved_model(folder)
+    model_folder.check_destination(folder, overwrite=overwrite)
 
 
-def _usage(tagger: WindowTagger[PieceReader]) -> list[str]:
-    config = tagger.reader.config
-    overlap = (config.window - 2) // 4
-    imports = ["from transformers import pipeline"]
-    call = ["entities = tagger(text)"]
-    notes = [
-        'Keep `aggregation_strategy="first"`: only the first piece of a word has learned the word\'s tag.',
-        f"Keep `stride`: the model reads {config.window} pieces at a time, and without it the pipeline drops the rest.",
-        "Use the tokenizer in this folder. It parts words at punctuation, as training did.",
-    ]
-    if not tagger.reader.tokenizer.marks_later_pieces:
-        imports = ["import re", "", *imports]
-        call = [r'words = re.findall(r"\w+|\S", text)', "[entities] = tagger(words, is_split_into_words=True)"]
-        notes.append(
-            'Pass words, as above; the offsets then count in `" ".join(words)`. Given a string, the pipeline '
-            "parts this model's words only at spaces: it adds a comma to a name, and misses a name after a bracket."
+def _holds_a_saved_model(folder: Path) -> KerasNerError:
+    return KerasNerError(f"{folder} holds a saved model. Export to another folder.")
+
+
+def _write_transformers(tagger: WindowTagger[PieceReader], manifest: Manifest, folder: Path) -> None:
+    try:
+        with output_folder(folder, replaces=_ENTRIES) as draft:
+            exported.write(tagger, draft)
+            (draft / _CARD).write_text(model_card(tagger, manifest), "utf-8")
+    except OSError as error:
+        raise KerasNerError(f"Cannot export the model to {folder}: {error.strerror or error}.") from error
+
+
+def _check_for_onnx(config: Config, tagger: WindowTagger, *, int8: bool) -> None:
+    if isinstance(config, CNNConfig):
+        raise KerasNerError("The model cnn is spaCy's, and cannot be exported. It already tags without TensorFlow.")
+    if not isinstance(config, EncoderConfig):
+        if int8:
+            raise KerasNerError("--int8 is for an encoder, and word-bilstm has none. Export it without.")
+        return
+    architecture = tagger.reader.source.architecture()
+    if architecture.transformers_config:
+        raise KerasNerError(
+            f"An encoder of the family {architecture.family} cannot be exported to ONNX. "
+            "BERT, DistilBERT, RoBERTa and XLM-RoBERTa can."
         )
-    if config.legal_tags:
-        notes.append(
-            "keras_ner rules out an `I-` that continues nothing, and transformers does not, so a few entities differ."
-        )
-    if config.spurious_labels:
-        notes.append("The last four logits, for later pieces, special tokens and padding, are named `O`.")
-    if not config.wrap_windows:
-        notes.append(
-            "Training put special tokens around each document, and the pipeline puts them around each window. "
-            "So on a text longer than one window it may do worse."
-        )
-    program = [
-        *imports,
-        "",
-        f'tagger = pipeline("token-classification", "THIS_FOLDER", aggregation_strategy="first", stride={overlap})',
-        'text = "Zulmira Taveira mora em Brejolândia."',
-        *call,
-    ]
-    return [
-        "\n".join(["```python", *program, "```"]),
-        "\n".join(f"- {note}" for note in notes),
-        "`keras-ner predict THIS_FOLDER INPUT` needs none of this care, and joins windows as in validation.",
-    ]
+    if not tagger.reader.tokenizer.can_be_prepared:
+        raise KerasNerError("This model cannot be exported to ONNX: its tokenizer runs only inside transformers.")
 
 
-def _scores(manifest: Manifest) -> list[str]:
-    if not manifest.scores:
-        return ["None: no documents with entities were held out for validation."]
-    rows = []
-    for label, scores in [*manifest.scores["labels"].items(), ("All (micro average)", manifest.scores)]:
-        percentages = [f"{100 * scores[measure]:.2f}" for measure in ("precision", "recall", "f1")]
-        rows.append([label, *percentages])
-    caption = f"In percent, for exact entities in {counted(manifest.documents['validation'], 'validation document')}"
-    caption += ", as keras_ner tags them."
-    if manifest.settings.get("keep_best"):
-        caption += " The epoch was chosen on these documents, so expect lower scores on new ones."
-    return [caption, _table(("Label", "Precision", "Recall", "F1"), rows)]
+def _write_onnx(tagger: WindowTagger, manifest: Manifest, folder: Path, *, int8: bool) -> None:
+    from keras_ner.models import onnx_graph
 
+    def fill(draft: Path) -> None:
+        onnx_graph.write(tagger, draft, int8=int8)
+        for_decoding = {}
+        if tagger.config.crf:
+            for_decoding[TRANSITIONS] = tagger.model.get_layer("crf").transitions
+        model_folder.save_variables(for_decoding, draft)
+        if isinstance(tagger.reader, PieceReader):
+            tagger.reader.tokenizer.save(draft / PREPARED)
+            tagger.reader.features.extractor.save(draft / "features")
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    lines = []
-    for row in (header, ["---"] * len(header), *rows):
-        cells = [markdown_text(str(cell)) for cell in row]
-        lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines)
+    changes: dict[str, object] = {"runtime": "onnx"}
+    if int8:
+        changes = {"runtime": "onnx-int8", "scores": None}  # those were the float32 model's
+    model_folder.write(folder, manifest.model_copy(update=changes), fill, overwrite=True)

@@ -15,10 +15,11 @@ from keras_ner.encoders.families import choose_backend
 from keras_ner.encoders.files import SHARD_INDEXES, WHOLE_WEIGHTS
 from keras_ner.encoding.source import EncoderSource, EncoderUnavailableError, resolve_encoder
 from keras_ner.errors import KerasNerError
-from keras_ner.models import model_file, model_folder, published
+from keras_ner.models import model_file, model_folder, onnx_tagger, published
 from keras_ner.models.model_folder import Manifest
 from keras_ner.models.training import TrainedModel
 from keras_ner.output_file import note_input
+from keras_ner.progress import track
 from keras_ner.settings import MODELS, checked
 
 _GROUP_WORDS = 10_000  # documents are tagged in groups of about so many words
@@ -39,7 +40,8 @@ class Tagger:
     """Made by `keras_ner.train` and `keras_ner.load`.
 
     Attributes:
-        model: the `keras.Model`, from windows of numbers to a score per tag. For `cnn` it is spaCy's recogniser.
+        model: the `keras.Model`, from windows of numbers to a score per tag. For `cnn` it is spaCy's recogniser,
+            and for an export to ONNX an `onnxruntime.InferenceSession`.
         settings: the config that it was trained with. Of a published model, only the windows are known.
         labels: those that it can give.
         history: what was measured in each epoch.
@@ -63,7 +65,10 @@ class Tagger:
         values = as_values(texts)
         if not values:
             return Documents()
-        return Documents(self.stream(Corpus(values, Reading(texts_only=True))))
+        documents = Corpus(values, Reading(texts_only=True))
+        if len(values) == 1:
+            return Documents(self.stream(documents))
+        return Documents(track(self.stream(documents), "Tagging", total=len(values)))
 
     def stream(self, documents: Iterable[Document]) -> Iterator[Document]:
         """`predict`, a few `documents` at a time, so that memory does not grow with their number."""
@@ -82,6 +87,8 @@ class Tagger:
         """Save all that `load` needs in `folder`. One that holds a model is refused, unless `overwrite`."""
         if self._manifest is None:
             raise KerasNerError("This model was not trained here, so it is not saved here. Load it by the same name.")
+        if self._manifest.runtime != "own":
+            raise KerasNerError("This model is an export to ONNX. Copy its folder instead of saving it.")
         fill = partial(model_file(self.settings).save, self._trained)
         model_folder.write(Path(folder).expanduser(), self._manifest, fill, overwrite=overwrite)
 
@@ -112,8 +119,8 @@ def load(folder: str | os.PathLike[str]) -> Tagger:
     """A model to tag with. Nothing in it is run as code.
 
     Args:
-        folder: one that `train` saved, which needs no network and no other file; or a token classifier of
-            transformers, as its folder or as a string `owner/name` or `owner/name@revision` on Hugging Face.
+        folder: one that `train` or `export` wrote, which needs no network and no other file; or a token classifier
+            of transformers, as its folder or as a string `owner/name` or `owner/name@revision` on Hugging Face.
     """
     source = _published_source(folder)
     if source:
@@ -125,9 +132,11 @@ def load(folder: str | os.PathLike[str]) -> Tagger:
     if manifest.model not in MODELS:
         raise model_folder.damaged(folder, f"this keras_ner has no model {manifest.model!r}")
     config = checked(manifest.model, manifest.settings, f"{folder / model_folder.MANIFEST}: ")
-    prepare_to_load([folder])
+    with model_folder.checking_files(folder, manifest):
+        prepare_to_load([folder])
+        module = model_file(config) if manifest.runtime == "own" else onnx_tagger
     try:
-        trained = model_file(config).load(config, folder, manifest)
+        trained = module.load(config, folder, manifest)
     except (KeyError, ValueError) as error:
         raise model_folder.damaged(folder, f"{model_folder.MANIFEST} does not fit the weights") from error
     return Tagger(trained, manifest)

@@ -1,22 +1,25 @@
 """The `keras-ner` command. Each subcommand imports what it needs, so those without a model start at once."""
 
+import atexit
+import gc
 import json
 import re
-from collections.abc import Iterable, Iterator
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from keras_ner.corpus.document import Document
 from keras_ner.corpus.formats.records import Reading
 from keras_ner.corpus.reading import Corpus
 from keras_ner.corpus.tags import Scheme
 from keras_ner.corpus.writing import Format, format_of, write
 from keras_ner.errors import KerasNerError, errors_as_messages
 from keras_ner.output_file import output_file, protect
-from keras_ner.progress import bar, console
+from keras_ner.progress import console, track
 from keras_ner.settings import MODELS, PRESETS
+
+atexit.register(gc.freeze)  # or else Python searches all of TensorFlow for garbage as it ends
 
 app = Typer(
     help="Named entity recognition on your own corpus. A CORPUS is a file in any known format, a folder, "
@@ -209,10 +212,10 @@ def predict(
     protect([*texts.files, Path(model, "model.json"), Path(model, "config.json")], out)
     total = texts.check()  # a broken line stops the command before any output
     tagged = load(model).stream(texts)
-    if out == "-":
-        write(tagged, out, format=format, scheme=scheme)
-    else:
-        write(_with_a_bar(tagged, total), out, format=format, scheme=scheme)
+    if out != "-" or not sys.stdout.isatty():  # a bar would mingle with the documents
+        tagged = track(tagged, "Tagging", total)
+    write(tagged, out, format=format, scheme=scheme)
+    if out != "-":
         console.print(f"Wrote {out}: {total} documents.")
 
 
@@ -220,15 +223,25 @@ def predict(
 @errors_as_messages(resumes=False)
 def export(
     model: Annotated[Path, Argument(help="The folder that train saved.")],
-    out: Annotated[Path, Option(metavar="DIR", help="For the model, its tokenizer and a model card.")],
-    format: Annotated[Literal["transformers"], Option(case_sensitive=False)] = "transformers",
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write. predict and evaluate take it.")],
+    format: Annotated[Literal["transformers", "onnx"], Option(case_sensitive=False)] = "transformers",
+    int8: Annotated[bool, Option("--int8", help="For onnx: an encoder of 8 bits, smaller and faster.")] = False,
+    dev: Annotated[str | None, Option(metavar="CORPUS", help="Print the F1 on these, before and after.")] = None,
+    tag_column: TagColumn = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the export in DIR.")] = False,
 ) -> None:
-    """Write a fine-tuned model as a folder that transformers.pipeline loads."""
+    """Write a model for transformers.pipeline, or for fast tagging with ONNX Runtime."""
     from keras_ner.api import exporting
 
-    exporting.export(model, out=out, format=format, overwrite=overwrite)
-    console.print(f"Wrote {out}. Its README.md shows how to call the pipeline, and what differs there.")
+    scores = exporting.export(
+        model, out=out, format=format, int8=int8, dev=dev, tag_column=_number_or_name(tag_column), overwrite=overwrite
+    )
+    console.print(f"Wrote {out}.")
+    if format == "transformers":
+        console.print("Its README.md shows how to call the pipeline, and what differs there.")
+    if scores:
+        before, after = (100 * system.f1 for system in scores.systems)
+        print(f"F1 before: {before:.2f}, after: {after:.2f} ({after - before:+.2f})")
 
 
 @app.command()
@@ -325,10 +338,3 @@ def _number_or_name(tag_column: str | None) -> str | int | None:
     if tag_column is not None and tag_column.isdecimal():
         return int(tag_column)
     return tag_column
-
-
-def _with_a_bar(documents: Iterable[Document], total: int) -> Iterator[Document]:
-    with bar("Tagging", total) as shown:
-        for document in documents:
-            yield document
-            shown.advance()

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
-from ml_dtypes import bfloat16
 from safetensors import SafetensorError, safe_open
 
 from keras_ner.errors import KerasNerError
@@ -32,11 +31,11 @@ WHOLE_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 SHARD_INDEXES = ("model.safetensors.index.json", "pytorch_model.bin.index.json")  # each names the files of its shards
 
 _STORAGE_TYPES = {
-    "FloatStorage": np.float32,
-    "HalfStorage": np.float16,
-    "BFloat16Storage": bfloat16,
-    "DoubleStorage": np.float64,
-    "LongStorage": np.int64,
+    "FloatStorage": "float32",
+    "HalfStorage": "float16",
+    "BFloat16Storage": "bfloat16",
+    "DoubleStorage": "float64",
+    "LongStorage": "int64",
 }
 
 
@@ -95,6 +94,8 @@ def missing_file(folder: Path) -> str | None:
 
 def read_tensors(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
     """Every tensor among the weights in `folder`, with the name that it is stored under."""
+    import ml_dtypes  # noqa: F401 (it gives NumPy bfloat16, and is slow to import)
+
     for path in weight_files(folder):
         if not path.exists():
             raise KerasNerError(f"The encoder folder {folder} has no {path.name}.")
@@ -105,10 +106,18 @@ def read_tensors(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def _read_safetensors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
+    """Tensors in float32 are views of the file: the library would copy each, and Keras copies them again."""
     try:
-        with safe_open(path, framework="numpy") as file:
+        with safe_open(path, framework="numpy") as file:  # this checks the header against the file
+            contents = np.asarray(np.memmap(path, np.uint8, "r"))
+            data_start = 8 + int.from_bytes(contents[:8].tobytes(), "little")
+            header = json.loads(contents[8:data_start].tobytes())
             for name in file.offset_keys():
-                yield name, file.get_tensor(name)
+                if header[name]["dtype"] == "F32":
+                    offset = data_start + header[name]["data_offsets"][0]
+                    yield name, np.ndarray(header[name]["shape"], "<f4", contents, offset)
+                else:
+                    yield name, file.get_tensor(name)
     except SafetensorError as error:
         raise KerasNerError(f"{path} is damaged ({error}). Delete {path.resolve()} and get it again.") from error
 

@@ -10,6 +10,7 @@ from safetensors.numpy import save
 from keras_ner.encoders.families import TORCH_FAMILIES, choose_backend, read_config
 from keras_ner.encoders.files import read_tensors
 from keras_ner.errors import KerasNerError
+from keras_ner.layers.backend import as_weights
 from keras_ner.layers.bert_encoder import Architecture, BertEncoder
 from keras_ner.layers.transformers_encoder import TransformersEncoder
 
@@ -28,20 +29,21 @@ _BLOCK_LAYERS = {
 }
 
 
-def load_encoder(folder: Path, *, format_1: bool = False, **kwargs: Any) -> Encoder:
+def load_encoder(folder: Path, architecture: Architecture | None = None, **kwargs: Any) -> Encoder:
     """The encoder in a folder, with its weights.
 
     Args:
         folder: In Hugging Face's layout.
-        format_1: As for `families.read_config`.
+        architecture: By default, the one that the folder's `config.json` describes.
         **kwargs: Those of any Keras layer, such as `name` and `trainable`.
     """
-    architecture = read_architecture(folder, format_1=format_1)
+    architecture = architecture or read_architecture(folder)
     encoder: Encoder
     if architecture.transformers_config:
         encoder = TransformersEncoder(architecture, **kwargs)
     else:
         encoder = BertEncoder(architecture, **kwargs)
+        encoder.skip_random_weights()
         encoder.build()
     load_weights(encoder, folder)
     return encoder
@@ -107,7 +109,7 @@ def load_weights(encoder: Encoder, folder: Path) -> dict[str, np.ndarray]:
             values = values.T  # PyTorch keeps a dense layer's kernel as (outputs, inputs)
         if values.shape != tuple(variable.shape):
             raise KerasNerError(f"{folder}: the shape of {stored_name} does not fit config.json.")
-        variable.assign(values.astype(np.float32, copy=False))
+        variable.assign(as_weights(values))
 
     missing = list(unfilled)
     if "classifier.weight" not in others:  # ModernBERT's layers between the encoder and a new head may be new too

@@ -110,21 +110,23 @@ class FrozenVectors:
 
     @cached_property
     def _model(self) -> Any:
-        return last_layers_model(self._source.fetch(), self._windowing.size, format_1=self._source.format_1)
+        return last_layers_model(self._source, self._windowing.size)
 
 
-def last_layers_model(folder: Path, window: int, *, format_1: bool = False) -> Any:
+def last_layers_model(source: EncoderSource, window: int) -> Any:
     """A Keras model from [pieces, attention mask] to (windows, last four layers, window, width).
 
     Args:
-        folder: The encoder's files.
+        source: The encoder.
         window: The number of pieces in a window.
-        format_1: Whether the folder belongs to a saved model of format 1.
     """
-    from keras_ner.encoders.weights import load_encoder  # isort: skip
+    encoder = source.load()  # first, since it chooses Keras's backend
     import keras
 
-    encoder = load_encoder(folder, format_1=format_1)
+    from keras_ner.layers.backend import COMPILE_WHOLE_STEPS, configure
+
+    configure()
+    encoder.blocks_are_alike = True
     encoder.architecture.check_window(window)
     if encoder.architecture.depth < KEPT_LAYERS:
         raise KerasNerError(f"The poolings need an encoder of {KEPT_LAYERS} layers or more.")
@@ -132,5 +134,5 @@ def last_layers_model(folder: Path, window: int, *, format_1: bool = False) -> A
     mask = keras.Input((window,), dtype="bool")
     last_layers = encoder(pieces, mask)[-KEPT_LAYERS:]
     model = keras.Model([pieces, mask], keras.ops.stack(last_layers, axis=1))
-    model.jit_compile = False
+    model.jit_compile = COMPILE_WHOLE_STEPS
     return model

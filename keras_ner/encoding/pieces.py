@@ -1,5 +1,6 @@
 """Words to the encoder's pieces, and word-level values aligned with them (Silva, sections 5.3.1 and 5.3.2)."""
 
+import json
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,6 +52,25 @@ def load_tokenizer(folder: Path) -> Any:
     return tokenizer
 
 
+class _PreparedTokenizer:
+    """What `PieceTokenizer.save` wrote in `folder`, with the few members of transformers's tokenizer that we use."""
+
+    def __init__(self, folder: Path) -> None:
+        self.backend_tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.backend_tokenizer.encode_special_tokens = True
+        self.special_tokens_map = read_json(folder / "special_tokens_map.json")
+
+    def __call__(self, texts: list[str], **options: bool) -> dict[str, list[list[int]]]:
+        encodings = self.backend_tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        return {"input_ids": [encoding.ids for encoding in encodings]}
+
+    def convert_tokens_to_ids(self, piece: str) -> int:
+        return self.backend_tokenizer.token_to_id(piece)
+
+    def convert_ids_to_tokens(self, ids: list[int]) -> list[str]:
+        return [self.backend_tokenizer.id_to_token(number) for number in ids]
+
+
 class PieceTokenizer:
     """The tokenizer in an encoder's folder.
 
@@ -58,42 +78,46 @@ class PieceTokenizer:
         folder: In Hugging Face's layout.
         format_1: Whether the folder belongs to a saved model of format 1. That was trained on the pieces that
             transformers gives: in lower case unless `do_lower_case` is false, whatever `tokenizer.json` states.
+        prepared: Whether the folder is instead one that `save` wrote. Loading that takes no transformers.
     """
 
-    def __init__(self, folder: Path, *, format_1: bool = False) -> None:
-        self._tokenizer = load_tokenizer(folder)
-        self.pad_id: int = self._tokenizer.pad_token_id
+    def __init__(self, folder: Path, *, format_1: bool = False, prepared: bool = False) -> None:
+        self._tokenizer = _PreparedTokenizer(folder) if prepared else load_tokenizer(folder)
+        self.special_tokens = {name: str(token) for name, token in self._tokenizer.special_tokens_map.items()}
+        self.pad_id = self._special_id("pad_token")
 
         backend = getattr(self._tokenizer, "backend_tokenizer", None)
+        self.can_be_prepared = backend is not None  # a few tokenizers exist only as Python code in transformers
         self._is_byte_level = False
         if backend is not None and not format_1:
-            if isinstance(backend.normalizer, BertNormalizer):
+            if isinstance(backend.normalizer, BertNormalizer) and not prepared:
                 _set_case_and_accents(backend.normalizer, folder)
             if isinstance(backend.pre_tokenizer, ByteLevel):
                 self._is_byte_level = True
                 backend.pre_tokenizer.add_prefix_space = False  # `_as_written` decides that
         space = "Ġ" if self._is_byte_level else "▁"
-        self._space_id = self._tokenizer.get_vocab().get(space)
+        self._space_id = backend.token_to_id(space) if backend else self._tokenizer.get_vocab().get(space)
+
+    def save(self, folder: Path) -> None:
+        """Make a `folder` that loads with `prepared=True`, and gives the same pieces."""
+        folder.mkdir()
+        (folder / "tokenizer.json").write_text(self._copy_of_backend().to_str(), "utf-8")
+        (folder / "special_tokens_map.json").write_text(json.dumps(self.special_tokens, indent=1), "utf-8")
 
     def split(self, words: Sequence[str]) -> Pieces:
         """The pieces of a document's `words`. Every word gets one at least."""
         pieces_of = self._pieces_by_word(words)
-        ids = [self._tokenizer.cls_token_id]
+        ids = [self._special_id("cls_token")]
         first = []
         for word in words:
             first.append(len(ids))
             ids.extend(pieces_of[word])
-        ids.append(self._tokenizer.sep_token_id)
+        ids.append(self._special_id("sep_token"))
         return Pieces(tuple(ids), tuple(first))
 
     def spell(self, ids: Sequence[int]) -> list[str]:
         """The text of the pieces with these `ids`."""
         return self._tokenizer.convert_ids_to_tokens(list(ids))
-
-    @property
-    def special_tokens(self) -> dict[str, str]:
-        """Such as `cls_token`, each with its text."""
-        return {name: str(token) for name, token in self._tokenizer.special_tokens_map.items()}
 
     @property
     def marks_later_pieces(self) -> bool:
@@ -102,9 +126,7 @@ class PieceTokenizer:
 
     def for_raw_text(self) -> Tokenizer:
         """A tokenizer that gives a text the pieces that `split` gives its words, for use outside this package."""
-        tokenizer = Tokenizer.from_str(self._tokenizer.backend_tokenizer.to_str())
-        tokenizer.no_truncation()
-        tokenizer.no_padding()
+        tokenizer = self._copy_of_backend()
         cleaning = [normalizers.NFC(), normalizers.Replace(Regex(r"\s+"), " ")]
         if tokenizer.normalizer is not None:
             cleaning.append(tokenizer.normalizer)
@@ -121,9 +143,18 @@ class PieceTokenizer:
             steps.append(tokenizer.pre_tokenizer)
         tokenizer.pre_tokenizer = pre_tokenizers.Sequence(steps)
 
-        ends = [("first", self._tokenizer.cls_token_id), ("last", self._tokenizer.sep_token_id)]
+        ends = [("first", self._special_id("cls_token")), ("last", self._special_id("sep_token"))]
         special_tokens = [{"id": name, "ids": [number], "tokens": self.spell([number])} for name, number in ends]
         tokenizer.post_processor = TemplateProcessing("first $A last", special_tokens=special_tokens)
+        return tokenizer
+
+    def _special_id(self, name: str) -> int:
+        return self._tokenizer.convert_tokens_to_ids(self.special_tokens[name])
+
+    def _copy_of_backend(self) -> Tokenizer:
+        tokenizer = Tokenizer.from_str(self._tokenizer.backend_tokenizer.to_str())
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
         return tokenizer
 
     def _marks_with_a_space(self) -> list[str]:
@@ -145,7 +176,7 @@ class PieceTokenizer:
             # The space before a word can become a piece, but a comma follows no space.
             if pieces[:1] == [self._space_id] and not word[:1].isalnum():
                 pieces = pieces[1:]
-            pieces_of[word] = pieces or [self._tokenizer.unk_token_id]  # a soft hyphen, say, has no pieces
+            pieces_of[word] = pieces or [self._special_id("unk_token")]  # a soft hyphen, say, has no pieces
         return pieces_of
 
     def _as_written(self, word: str) -> str:

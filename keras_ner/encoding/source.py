@@ -1,9 +1,11 @@
 """Which encoder a name stands for, and where its files are."""
 
+import json
 import re
+import shutil
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,14 +18,17 @@ from keras_ner.encoders.files import (
     SMALL_FILES,
     WHOLE_WEIGHTS,
     missing_file,
+    read_json,
     weight_files,
 )
 from keras_ner.encoders.tiny import tiny_encoder_folder
+from keras_ner.encoding.pieces import PieceTokenizer
 from keras_ner.errors import KerasNerError
 from keras_ner.settings import BERT_ML, BERT_PT, TINY_ENCODER, XLM_R
 
 if TYPE_CHECKING:
     from keras_ner.encoders.weights import Encoder
+    from keras_ner.layers.bert_encoder import Architecture
 
 # Pinned, so that run names resolve offline. BERTimbau's main branch has no safetensors; these do.
 _REVISIONS = {
@@ -33,6 +38,8 @@ _REVISIONS = {
     XLM_R: "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     TINY_ENCODER: "1",
 }
+PREPARED = "prepared"  # a saved model's folder for what transformers makes of the encoder's files
+_ARCHITECTURE = "architecture.json"
 
 
 class EncoderUnavailableError(KerasNerError):
@@ -51,6 +58,7 @@ class EncoderSource:
     revision: str  # the commit, or a checksum of the folder's files
     local_folder: Path | None = None
     format_1: bool = False  # whether the folder belongs to a saved model of format 1, and is read as that was trained
+    prepared: Path | None = None  # a saved model's `PREPARED`, which spares importing transformers for seconds
 
     def __str__(self) -> str:
         return f"{self.name}@{self.revision}"
@@ -79,7 +87,33 @@ class EncoderSource:
         choose_backend(self.fetch_config())
         from keras_ner.encoders.weights import load_encoder  # starts Keras
 
-        return load_encoder(self.fetch(), format_1=self.format_1, **kwargs)
+        return load_encoder(self.fetch(), self.architecture(), **kwargs)
+
+    def architecture(self) -> "Architecture":
+        """The sizes of the network. This starts Keras."""
+        from keras_ner.encoders.weights import read_architecture
+        from keras_ner.layers.bert_encoder import Architecture
+
+        if self.prepared:
+            return Architecture(**read_json(self.prepared / _ARCHITECTURE))
+        return read_architecture(self.fetch(), format_1=self.format_1)
+
+    def tokenizer(self) -> PieceTokenizer:
+        """What cuts words into this encoder's pieces."""
+        if self.prepared:
+            return PieceTokenizer(self.prepared, format_1=self.format_1, prepared=True)
+        return PieceTokenizer(self.fetch(), format_1=self.format_1)
+
+    def save(self, tokenizer: PieceTokenizer, folder: Path) -> None:
+        """Put all of the encoder but its weights in a model's `folder`. The `tokenizer` is this encoder's."""
+        (folder / "encoder").mkdir()
+        pretrained = self.fetch()
+        for name in SMALL_FILES:
+            if (pretrained / name).exists():
+                shutil.copyfile(pretrained / name, folder / "encoder" / name)
+        if tokenizer.can_be_prepared:
+            tokenizer.save(folder / PREPARED)
+            (folder / PREPARED / _ARCHITECTURE).write_text(json.dumps(asdict(self.architecture()), indent=1), "utf-8")
 
     def needs_download(self) -> bool:
         """Whether `fetch` would use the network."""

@@ -1,7 +1,12 @@
-"""What runs will cost, said before they start. Times are for two fast CPU cores."""
+"""What runs will cost, said before they start.
+
+A run's `Needs` are in seconds of a reference machine, two cores of an AMD EPYC (Zen 5) in float32. `estimate` scales
+them by how fast this one multiplies matrices.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from keras_ner.cache import cache_folder
 from keras_ner.corpus.catalogue import MACMORPHO, CorpusFile
@@ -10,6 +15,7 @@ from keras_ner.experiments.datasets import Dataset
 from keras_ner.experiments.harem import Harem
 from keras_ner.features.extractor import needs_pos
 from keras_ner.phrases import duration
+from keras_ner.provenance import processor_has_bfloat16
 from keras_ner.settings import (
     BERT_ML,
     BERT_PT,
@@ -26,6 +32,9 @@ TRAIN_PIECES = 122_000  # multilingual BERT's, in First HAREM
 _TEST_PIECES = 83_000  # in MiniHAREM
 _PIECES_PER_WORD = 2  # padding included
 _OPERATIONS_PER_SECOND = 280e9  # of a whole training step
+_PRODUCT_OPERATIONS_PER_SECOND = 365e9  # by `backend.product_operations_per_second`
+_BFLOAT16_SPEED_UP = 1.5  # of a fine-tuning step
+_WORTH_MEASURING = 600  # seconds of work. Measuring takes several
 _PASSES_PER_STEP = 3  # the backward pass costs twice the forward one
 _CNN_WORDS_PER_SECOND = 8_000
 _BILSTM_WORDS_PER_SECOND = 20_000
@@ -43,6 +52,7 @@ class Needs:
     encoder: EncoderSource | None = None
     shared_work: dict[str, float] = field(default_factory=dict)  # seconds, by a job whose result is cached
     cache_bytes: float = 0
+    mixed_precision: bool = False  # whether 16 bits shorten its `seconds`
 
 
 def estimate(runs: Sequence[Needs]) -> str:
@@ -58,10 +68,16 @@ def estimate(runs: Sequence[Needs]) -> str:
         if run.cache_bytes:
             cache_bytes[run.encoder] = run.cache_bytes
 
-    seconds = sum(run.seconds for run in runs)
-    lines = [f"Runs to train: {len(runs)}, in about {duration(seconds)} on two fast CPU cores."]
+    slowness = 1.0
+    if sum(run.seconds for run in runs) >= _WORTH_MEASURING:
+        slowness = _slowness()
+    seconds = 0.0
+    for run in runs:
+        speed_up = _BFLOAT16_SPEED_UP if run.mixed_precision and processor_has_bfloat16() else 1
+        seconds += run.seconds * slowness / speed_up
+    lines = [f"Runs to train: {len(runs)}, in about {duration(seconds)} on this machine's CPU."]
     if shared_work:
-        jobs = [f"{job}, {duration(job_seconds)}" for job, job_seconds in shared_work.items()]
+        jobs = [f"{job}, {duration(job_seconds * slowness)}" for job, job_seconds in shared_work.items()]
         lines.append(f"Once, unless it is cached: {'; '.join(jobs)}.")
     if cache_bytes:
         lines.append(f"Disk: about {sum(cache_bytes.values()) / 1e9:.2f} GB of vectors in {cache_folder()}.")
@@ -76,6 +92,24 @@ def estimate(runs: Sequence[Needs]) -> str:
     return "\n".join(lines)
 
 
+@cache
+def _slowness() -> float:
+    """How many times as long as the reference machine this one takes.
+
+    Another process measures that, since Keras's backend is not chosen yet, and a GPU would say little of an LSTM.
+    """
+    from loky import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(1, env={"CUDA_VISIBLE_DEVICES": "-1", "PYTHONSAFEPATH": "1"}) as process:
+        return _PRODUCT_OPERATIONS_PER_SECOND / process.submit(_measure_products).result()
+
+
+def _measure_products() -> float:
+    from keras_ner.layers.backend import product_operations_per_second
+
+    return product_operations_per_second()
+
+
 def training_needs(config: Config, dataset: Dataset) -> Needs:
     """Of one run of `config` on the `dataset`. On a user's own split the time is 0: the first epoch gives one."""
     if isinstance(dataset, Harem) and isinstance(config, EncoderConfig):
@@ -84,7 +118,7 @@ def training_needs(config: Config, dataset: Dataset) -> Needs:
     if dataset.training_words:
         seconds = _START_SECONDS + _seconds_on_words(config, dataset.training_words * config.epochs)
     encoder = resolve_encoder(config.encoder) if isinstance(config, EncoderConfig) else None
-    return Needs(seconds, dataset.files, encoder)
+    return Needs(seconds, dataset.files, encoder, mixed_precision=_is_mixed(config))
 
 
 def pos_training(harem: Harem) -> dict[str, float]:
@@ -121,7 +155,11 @@ def _needs_on_harem(config: EncoderConfig, harem: Harem) -> Needs:
     if needs_pos(config.features):
         corpora = (*corpora, MACMORPHO)
         shared_work |= pos_training(harem)
-    return Needs(_START_SECONDS + seconds, corpora, encoder, shared_work, cache_bytes)
+    return Needs(_START_SECONDS + seconds, corpora, encoder, shared_work, cache_bytes, _is_mixed(config))
+
+
+def _is_mixed(config: Config) -> bool:
+    return isinstance(config, FineTuneConfig) and config.mixed_precision
 
 
 def _bilstm_seconds(config: BiLSTMConfig, pieces: float) -> float:

@@ -2,9 +2,7 @@
 
 import multiprocessing
 import os
-import shutil
 import signal
-import subprocess
 import threading
 import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -20,7 +18,7 @@ from keras_ner.experiments.runs import Run
 from keras_ner.experiments.store import Packed, RunRecord, RunStore, pack
 from keras_ner.phrases import duration, printable
 from keras_ner.progress import bar, console
-from keras_ner.provenance import commit
+from keras_ner.provenance import commit, nvidia_gpus
 
 Answer = Packed | str  # from another process: a run's files, or why it failed
 Answers = Generator[tuple[Run, Answer], None, None]  # each run as it ends
@@ -220,24 +218,14 @@ def shares_of_the_machine(jobs: int) -> list[dict[str, str]]:
     from loky import cpu_count
 
     threads = str(max(1, cpu_count() // jobs))
-    gpus = _visible_gpus()
+    gpus = nvidia_gpus()
     shares = []
     for job in range(jobs):
         share = {"TF_NUM_INTRAOP_THREADS": threads, "OMP_NUM_THREADS": threads}
         if gpus:
             share["CUDA_VISIBLE_DEVICES"] = gpus[job % len(gpus)]
-            share["TF_FORCE_GPU_ALLOW_GROWTH"] = "true"
         shares.append(share)
     return shares
-
-
-def _visible_gpus() -> list[str]:
-    if "CUDA_VISIBLE_DEVICES" in os.environ:
-        return os.environ["CUDA_VISIBLE_DEVICES"].replace(",", " ").split()
-    if not shutil.which("nvidia-smi"):
-        return []
-    query = subprocess.run(["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"], capture_output=True, text=True)
-    return [] if query.returncode else query.stdout.split()
 
 
 def _on_cluster(runs: Sequence[Run], address: str) -> Answers:

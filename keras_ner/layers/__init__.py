@@ -3,6 +3,7 @@
 Importing this package starts Keras, and lets `keras.saving.load_model` open a model that holds its classes.
 """
 
+import gc
 import logging
 import os
 import sys
@@ -29,7 +30,19 @@ def without_start_up_notices() -> Iterator[None]:
     logging.getLogger("tensorflow").setLevel(logging.ERROR)
 
 
-with without_start_up_notices():
+@contextmanager
+def _without_collecting_garbage() -> Iterator[None]:
+    """Importing Keras makes a million objects that all stay, and the collector would search them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+with without_start_up_notices(), _without_collecting_garbage():
     from keras_ner.layers.bert_encoder import BertEncoder
     from keras_ner.layers.bilstm import BiLSTM
     from keras_ner.layers.crf import CRF

@@ -1,5 +1,6 @@
 """BERT (Devlin et al., 2018; Silva, section 4.4). RoBERTa, XLM-RoBERTa and DistilBERT are nearly the same network."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -8,7 +9,7 @@ import keras
 from keras import ops
 
 from keras_ner.errors import KerasNerError
-from keras_ner.layers.backend import Shape, Tensor
+from keras_ner.layers.backend import Shape, Tensor, blank_weights, with_one_program
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +79,9 @@ class BertEncoder(keras.layers.Layer):
         width = architecture.width
         policy = self.dtype_policy
         # Zeros, because pretrained weights replace them, and drawing 90 million numbers takes seconds.
-        self.pieces = keras.layers.Embedding(architecture.vocabulary_size, width, "zeros", dtype=policy, name="pieces")
+        self.pieces = keras.layers.Embedding(
+            architecture.vocabulary_size, width, blank_weights, dtype=policy, name="pieces"
+        )
         self.positions = keras.layers.Embedding(architecture.positions, width, dtype=policy, name="positions")
         if architecture.segments:
             self.segments = keras.layers.Embedding(architecture.segments, width, dtype=policy, name="segments")
@@ -89,6 +92,8 @@ class BertEncoder(keras.layers.Layer):
         ]
         for layer in self._inner_layers():
             layer.trainable = self.trainable
+        # Set this for faster tagging, if no block has been replaced or adapted.
+        self.blocks_are_alike = False
 
     @staticmethod
     def from_pretrained(encoder: str | Path, **kwargs: Any) -> "BertEncoder":
@@ -104,6 +109,12 @@ class BertEncoder(keras.layers.Layer):
         from keras_ner.encoding.source import resolve_encoder
 
         return resolve_encoder(str(encoder), online=True).load(**kwargs)
+
+    def skip_random_weights(self) -> None:
+        """Call before building, if pretrained weights follow. Drawing 85 million numbers takes a second."""
+        for layer in self._inner_layers():
+            if isinstance(layer, keras.layers.Dense):
+                layer.kernel_initializer = blank_weights
 
     def build(self, input_shape: Any = None) -> None:
         self.pieces.build()
@@ -126,7 +137,10 @@ class BertEncoder(keras.layers.Layer):
         embedded = embedded + self.positions(positions)
 
         states = [self.dropout(self.norm(embedded), training=training)]
-        for block in self.blocks:
+        blocks: Sequence[Callable[..., Tensor]] = self.blocks
+        if self.blocks_are_alike and not training:
+            blocks = with_one_program(self.blocks)
+        for block in blocks:
             states.append(block(states[-1], attention_mask, training=training))
         return states
 
@@ -203,7 +217,7 @@ class TransformerBlock(keras.layers.Layer):
 
     def call(self, states: Tensor, attention_mask: Tensor, training: bool = False) -> Tensor:
         shape = ops.shape(states)
-        # As one matrix, each dense layer is a single product that oneDNN fuses with its bias.
+        # As one matrix, each dense layer is a single product.
         rows = ops.reshape(states, (-1, self.architecture.width))  # (batch * pieces, width)
 
         attended = self.attention_output(self._attend(rows, attention_mask, training))

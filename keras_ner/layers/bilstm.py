@@ -70,7 +70,7 @@ class BiLSTM(keras.layers.Layer):
         parts = keras.tree.flatten(inputs)
         mask = self.compute_mask(inputs, mask)
         if _prefers_stock_layer() or parts[0].shape[1] is None:
-            return self.stock(ops.concatenate(parts, axis=-1), mask=mask, training=training)
+            return self._call_stock(ops.concatenate(parts, axis=-1), mask, training)
 
         parts = [ops.transpose(part, (1, 0, 2)) for part in parts]  # (steps, batch, width)
         if mask is None:
@@ -91,6 +91,15 @@ class BiLSTM(keras.layers.Layer):
         if mask is not None:
             outputs = outputs * ops.cast(active, outputs.dtype)
         return ops.transpose(outputs, (1, 0, 2))
+
+    def _call_stock(self, inputs: Tensor, mask: Tensor | None, training: bool) -> Tensor:
+        if mask is None:
+            return self.stock(inputs, training=training)
+        # cuDNN refuses a batch in which a sequence is wholly masked. So that one is read, and its output masked.
+        mask = ops.cast(mask, "bool")
+        is_empty = ops.logical_not(ops.any(mask, axis=1, keepdims=True))
+        outputs = self.stock(inputs, mask=ops.logical_or(mask, is_empty), training=training)
+        return outputs * ops.cast(mask[..., None], outputs.dtype)
 
     def compute_mask(self, inputs: Tensor | list[Tensor], mask: Tensor | None = None) -> Tensor | None:
         """The first mask among the parts."""

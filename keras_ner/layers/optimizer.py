@@ -83,6 +83,15 @@ class FineTuningAdamW(keras.optimizers.Adam):
             dense_gradients.append(gradient)
         self._fused_apply(dense_gradients)
 
+    def drop_unfinished_batch(self) -> None:
+        """Forget the gradients that have been accumulated since the last update."""
+        parts = self.gradient_accumulation_steps or 1
+        accumulated_parts = int(self._iterations.numpy()) % parts
+        if accumulated_parts:
+            self._iterations.assign_sub(accumulated_parts)
+            for gradient in self._accumulated_gradients:
+                gradient.assign(ops.zeros(gradient.shape, gradient.dtype))
+
     def update_step(self, gradient: Tensor, variable: Tensor, learning_rate: Tensor) -> None:
         index = self._get_variable_index(variable)
         rate = learning_rate

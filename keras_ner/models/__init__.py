@@ -41,9 +41,10 @@ def model_file(config: Config) -> ModuleType:
 
         return cnn
 
-    import keras_ner.layers  # noqa: F401 (it imports Keras without TensorFlow's start-up notices)
+    from keras_ner.layers.backend import configure  # this imports Keras without TensorFlow's start-up notices
     from keras_ner.models import bilstm, fine_tuner, word_bilstm
 
+    configure()
     files = {"bert": fine_tuner, "bilstm": bilstm, "word-bilstm": word_bilstm}
     return files[model_name(config)]
 
@@ -80,4 +81,9 @@ def train_model(
     if config.retokenize and config.whole_compounds is None:
         config = replace(config, whole_compounds=keeps_compounds_whole(documents))
     job = Job(documents, validation, extractor, seed, checkpoint, callbacks)
-    return model_file(config).train(config, job)
+    model = model_file(config)
+    if not isinstance(config, CNNConfig):
+        from keras_ner.models.fitting import name_the_device
+
+        name_the_device()
+    return model.train(config, job)

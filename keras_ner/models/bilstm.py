@@ -75,6 +75,7 @@ def compile_model(model: "keras.Model", config: BiLSTMConfig) -> None:
     """Give the `model` Adam, with a rate that falls as 1 / (1 + decay * step), and the loss of its `config`."""
     import keras
 
+    from keras_ner.layers.backend import COMPILE_WHOLE_STEPS
     from keras_ner.models.fitting import tag_loss
 
     rate = keras.optimizers.schedules.InverseTimeDecay(config.learning_rate, 1, config.rate_decay)
@@ -82,7 +83,7 @@ def compile_model(model: "keras.Model", config: BiLSTMConfig) -> None:
         optimizer=keras.optimizers.Adam(rate, epsilon=1e-7),
         loss=tag_loss(model, crf=config.crf, every_piece=config.spurious_labels),
         metrics=[keras.metrics.SparseCategoricalAccuracy("accuracy")] if config.spurious_labels else None,
-        jit_compile=False,  # XLA over the whole step is slower on a CPU, and rules out cuDNN
+        jit_compile=COMPILE_WHOLE_STEPS,
     )
 
 
@@ -140,13 +141,13 @@ def load(config: BiLSTMConfig, folder: Path, manifest: Manifest) -> WindowTagger
 
 def _untrained(config: BiLSTMConfig, reader: "VectorReader") -> WindowTagger["VectorReader"]:
     """A tagger with `build_model`'s network, in the sizes that the reader's encoder, tags and features give."""
-    from keras_ner.encoders.weights import read_architecture
+    from keras_ner.layers.backend import COMPILE_WHOLE_STEPS
 
-    width = read_architecture(reader.source.fetch(), format_1=reader.source.format_1).width
+    width = reader.source.architecture().width
     if config.pooling.concatenates:
         width *= config.pooling.layers
     model = build_model(config, width, len(reader.tags), reader.features.vocabulary_sizes, reader.features.lists)
-    model.jit_compile = False
+    model.jit_compile = COMPILE_WHOLE_STEPS
     return WindowTagger(config, reader, model, config.batch_size)
 
 

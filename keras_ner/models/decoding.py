@@ -4,7 +4,7 @@ Viterbi and forward-backward are in NumPy here, so that tagging can do without K
 `CRF` layer. Many passages are decoded at once: each step handles the next word of every passage that has one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -15,7 +15,9 @@ from keras_ner.corpus.tags import spans_of_tags, with_token_spans
 from keras_ner.models.words import on_own_tokens, passages
 from keras_ner.settings import Config
 
-_MOST_TAG_PAIRS = 2**21  # that Viterbi weighs in one step, which bounds its memory
+# These bound the memory of decoding.
+_MOST_TAG_PAIRS = 2**21  # that Viterbi weighs in one step
+_MOST_SCORES = 2**22  # in a group of passages
 
 
 def best_tags(
@@ -29,19 +31,27 @@ def best_tags(
         transitions: (tags + 1, tags). Row i holds what each tag scores after tag i, and the last row what it scores
             first in a passage. Minus infinity rules a tag out. With None, each word gets its best tag on its own.
     """
-    scores = scores - scores.max(axis=1, keepdims=True)
-    tags = scores.argmax(axis=1)
-    weights = np.exp(scores, dtype=np.float64)  # each row is proportional to the word's probabilities
-    if transitions is not None:
-        most_passages = max(1, _MOST_TAG_PAIRS // transitions.size)
-        ends = np.cumsum(lengths, dtype=int)
-        for first in range(0, len(lengths), most_passages):
-            group = lengths[first : first + most_passages]
-            words = slice(ends[first] - group[0], ends[first + len(group) - 1])
+    tags = np.zeros(len(scores), int)
+    probabilities = np.zeros(len(scores))
+    if transitions is None:
+        lengths = [1] * len(scores)
+    else:
+        factors = np.exp(transitions, dtype=np.float64)
+
+    first_word = 0
+    for group in _groups(lengths, scores.shape[1], together=transitions is not None):
+        words = slice(first_word, first_word + sum(group))
+        group_scores = scores[words] - scores[words].max(axis=1, keepdims=True)
+        weights = np.exp(group_scores, dtype=np.float64)  # each row is proportional to the word's probabilities
+        if transitions is None:
+            tags[words] = group_scores.argmax(axis=1)
+        else:
             steps = _steps(np.array(group))
-            tags[words] = _viterbi(scores[words], steps, transitions)
-            weights[words] = _forward_backward(weights[words], steps, np.exp(transitions, dtype=np.float64))
-    return tags, weights[np.arange(len(tags)), tags] / weights.sum(axis=1)
+            tags[words] = _viterbi(group_scores, steps, transitions)
+            weights = _forward_backward(weights, steps, factors)
+        probabilities[words] = weights[np.arange(len(weights)), tags[words]] / weights.sum(axis=1)
+        first_word = words.stop
+    return tags, probabilities
 
 
 def with_entities(
@@ -71,6 +81,22 @@ def with_entities(
     return replace(tagged, confidence=certainty(slice(None)))
 
 
+def _groups(lengths: Sequence[int], tags: int, *, together: bool) -> Iterator[list[int]]:
+    """The `lengths` of the passages, as many at a time as memory allows. `together` weighs pairs of their `tags`."""
+    most_passages = _MOST_TAG_PAIRS // tags**2 if together else len(lengths)
+    group: list[int] = []
+    words = 0
+    for length in lengths:
+        if group and (len(group) >= most_passages or (words + length) * tags > _MOST_SCORES):
+            yield group
+            group = []
+            words = 0
+        group.append(length)
+        words += length
+    if group:
+        yield group
+
+
 def _steps(lengths: np.ndarray) -> list[np.ndarray]:
     """Step t lists the place of word t of each passage. The longest passages come first, so the lists only shrink."""
     order = np.argsort(-lengths, kind="stable")
@@ -80,9 +106,9 @@ def _steps(lengths: np.ndarray) -> list[np.ndarray]:
 
 
 def _viterbi(scores: np.ndarray, steps: list[np.ndarray], transitions: np.ndarray) -> np.ndarray:
-    """The tags of each passage's best path."""
+    """The tags of each passage's best path. The `scores` are overwritten."""
     following, first = transitions[:-1], transitions[-1]
-    best = scores.copy()  # comes to hold the score of the best path that ends in each word and tag
+    best = scores  # comes to hold the score of the best path that ends in each word and tag
     best[steps[0]] += first
     for before, words in pairwise(steps):
         arriving = (best[before[: len(words)], :, None] + following).max(axis=1)
@@ -107,10 +133,12 @@ def _forward_backward(weights: np.ndarray, steps: list[np.ndarray], factors: np.
     for before, words in pairwise(steps):
         forward[words] *= _scaled(forward[before[: len(words)]] @ following)
 
-    backward = np.ones_like(weights)
+    backward = np.ones((len(steps[0]), len(first)))  # of each passage's word at the step in hand
     for words, before in pairwise(reversed(steps)):
-        backward[before[: len(words)]] = _scaled((weights[words] * backward[words]) @ following.T)
-    return forward * backward
+        going = slice(len(words))
+        backward[going] = _scaled((weights[words] * backward[going]) @ following.T)
+        forward[before[going]] *= backward[going]
+    return forward
 
 
 def _scaled(weights: np.ndarray) -> np.ndarray:

@@ -57,6 +57,8 @@ def build_model(
         encoder = TransformersEncoder(architecture, for_tagging=True, name="encoder")
     else:
         encoder = BertEncoder(architecture, name="encoder")
+        encoder.skip_random_weights()
+        encoder.blocks_are_alike = True
     encoder.pieces.trainable = not config.freeze_embeddings
 
     pieces = keras.Input((None,), dtype="int32", name="pieces")
@@ -80,6 +82,7 @@ def build_model(
 
 def compile_model(model: "keras.Model", config: FineTuneConfig, updates: int) -> None:
     """Give the `model` the AdamW and the loss of its `config`. The rate falls to zero after so many `updates`."""
+    from keras_ner.layers.backend import COMPILE_WHOLE_STEPS
     from keras_ner.layers.optimizer import FineTuningAdamW, WarmUpThenDecay
     from keras_ner.models.fitting import tag_loss
 
@@ -96,7 +99,7 @@ def compile_model(model: "keras.Model", config: FineTuneConfig, updates: int) ->
     model.compile(  # under float16, this adds loss scaling
         optimizer=optimizer,
         loss=tag_loss(model, crf=config.crf, every_piece=config.spurious_labels),
-        jit_compile=False,  # on a CPU, oneDNN multiplies matrices faster than XLA
+        jit_compile=COMPILE_WHOLE_STEPS,
     )
 
 
@@ -104,7 +107,7 @@ def train(config: FineTuneConfig, job: Job) -> WindowTagger[PieceReader]:
     """One run of the model that `config` describes, on the documents of the `job` (section 5.5)."""
     import keras
 
-    from keras_ner.layers.backend import dtype_policy, fastest_policy
+    from keras_ner.layers.backend import COMPILE_WHOLE_STEPS, dtype_policy, fastest_policy
     from keras_ner.models import fitting
 
     reader = PieceReader.for_training(config, job)
@@ -133,7 +136,7 @@ def train(config: FineTuneConfig, job: Job) -> WindowTagger[PieceReader]:
             fitting.for_fit(parts, any_length=True),
             initial_epoch=len(log.history),  # above 0 if the run is resumed
             epochs=log.last_epoch,
-            callbacks=[fitting.LossOfWholeBatches(parts), *callbacks],
+            callbacks=[fitting.WholeBatches(parts), *callbacks],
             shuffle=False,  # the batches shuffle their own windows
             verbose=0,
         )
@@ -144,7 +147,7 @@ def train(config: FineTuneConfig, job: Job) -> WindowTagger[PieceReader]:
     fitting.use_float32(tagger.model)
     # The same layers without the optimiser, whose state is up to three times the weights.
     tagger.model = keras.Model(tagger.model.inputs, tagger.model.output)
-    tagger.model.jit_compile = False
+    tagger.model.jit_compile = COMPILE_WHOLE_STEPS
     del log, callbacks
     gc.collect()
     return tagger
@@ -168,14 +171,14 @@ def load(config: FineTuneConfig, folder: Path, manifest: Manifest) -> WindowTagg
 
 def _pretrained(config: FineTuneConfig, reader: PieceReader) -> WindowTagger[PieceReader]:
     """A tagger with the weights of the reader's encoder, and fresh ones elsewhere."""
-    from keras_ner.encoders.weights import load_weights, read_architecture
+    from keras_ner.encoders.weights import load_weights
+    from keras_ner.layers.backend import COMPILE_WHOLE_STEPS
 
-    folder = reader.source.fetch()
-    architecture = read_architecture(folder, format_1=reader.source.format_1)
+    architecture = reader.source.architecture()
     features = reader.features
     model = build_model(config, architecture, len(reader.tags), features.vocabulary_sizes, features.lists)
-    model.jit_compile = False
-    load_weights(model.get_layer("encoder"), folder)
+    model.jit_compile = COMPILE_WHOLE_STEPS
+    load_weights(model.get_layer("encoder"), reader.source.fetch())
     return WindowTagger(config, reader, model, batch_size=ceil(config.batch_size / config.accumulation))
 
 

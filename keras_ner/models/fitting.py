@@ -1,7 +1,9 @@
 """What the three Keras models give to `compile` and `fit`: a loss, the batches and the callbacks."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from math import ceil
 from typing import Any
 
@@ -10,10 +12,12 @@ import numpy as np
 
 from keras_ner.evaluation.scores import count_entities, micro
 from keras_ner.layers import without_start_up_notices
+from keras_ner.layers.backend import gpus
 from keras_ner.models.inputs import IGNORED, TAG, Window, Windowed, stacked
 from keras_ner.models.tagger import Reader, WindowTagger
 from keras_ner.models.training import Job, TrainingLog, Variables, check_loss
-from keras_ner.progress import bar
+from keras_ner.progress import bar, console
+from keras_ner.provenance import instruction_set, nvidia_gpus
 
 Logs = dict[str, Any]  # what Keras passes from callback to callback
 
@@ -25,6 +29,25 @@ _MEASURES = {
     "val_accuracy": "validation_accuracy",
     "val_f1": "validation_f1",
 }
+
+_GPU_INSTALLS = {
+    "tensorflow": 'On Linux or in WSL2, run in your clone of keras_ner: pip install -e ".[gpu]"',
+    "torch": "Install a build of PyTorch for your version of CUDA.",
+    "jax": 'Run: pip install "jax[cuda12]"',
+}
+
+
+@cache
+def name_the_device() -> None:
+    """Say, once, what Keras computes on. Warn if the machine has an NVIDIA GPU that it cannot use."""
+    backend = keras.backend.backend()
+    if gpus():
+        console.print(f"Device: the GPU {gpus()[0].name}, with {backend}.")
+        return
+    console.print(f"Device: the CPU ({instruction_set()}), with {backend}.")
+    if nvidia_gpus():
+        warning = f"Warning: this machine has an NVIDIA GPU that {backend} cannot see. {_GPU_INSTALLS[backend]}"
+        print(warning, file=sys.stderr)  # a worker's console is silent
 
 
 def start_afresh(seed: int) -> None:
@@ -192,8 +215,13 @@ class SeedPyTorch(keras.callbacks.Callback):
         torch.manual_seed(int(self._seeds.integers(2**32)))
 
 
-class LossOfWholeBatches(keras.callbacks.Callback):
-    """Gives an epoch the loss that it would have without parts. Keras would weigh the `parts` by their sizes again."""
+class WholeBatches(keras.callbacks.Callback):
+    """Makes a batch that is computed in `parts` count as one.
+
+    An epoch gets the loss that it would have without parts. Keras would weigh them by their sizes again.
+    In float16, Keras skips a part whose gradient overflows, and would take the next batch's first part in its
+    place. Here the whole batch is skipped.
+    """
 
     def __init__(self, parts: BatchesInParts) -> None:
         super().__init__()
@@ -203,6 +231,10 @@ class LossOfWholeBatches(keras.callbacks.Callback):
     def on_train_batch_end(self, batch: int, logs: Logs) -> None:
         self._losses.append(logs["loss"])
         self.model.reset_metrics()  # so that the next loss is the next part's alone
+        optimizer = self.model.optimizer
+        is_last_part = (batch + 1) % self._parts.parts == 0
+        if is_last_part and isinstance(optimizer, keras.optimizers.LossScaleOptimizer):
+            optimizer.inner_optimizer.drop_unfinished_batch()
 
     def on_epoch_end(self, epoch: int, logs: Logs) -> None:
         batches = self._parts.batches
@@ -243,7 +275,7 @@ class Validation(keras.callbacks.Callback):
         logs["val_accuracy"] = float((logits.argmax(axis=-1) == tags)[counted].mean())
         if self._documents:
             gold = [windowed.document for windowed in self._documents]
-            predicted = self._tagger.decode(self._documents, logits)
+            predicted = self._tagger.decode(self._documents, enumerate(logits))
             logs["val_f1"] = micro(count_entities(gold, predicted)).f1
 
 

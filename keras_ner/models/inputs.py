@@ -11,7 +11,6 @@ A document becomes a table with a row for each piece of a word, and the table is
 Tags and features stand in it as numbers. Nothing here needs Keras.
 """
 
-import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,8 +22,8 @@ import numpy as np
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.statistics import label_counts
 from keras_ner.corpus.tags import OUTSIDE, legal_transitions, tag_set, tags_of
-from keras_ner.encoding.pieces import PAD, SPURIOUS, Pieces, PieceTokenizer
-from keras_ner.encoding.source import SMALL_FILES, EncoderSource, resolve_encoder
+from keras_ner.encoding.pieces import PAD, SPURIOUS, Pieces
+from keras_ner.encoding.source import PREPARED, EncoderSource, resolve_encoder
 from keras_ner.encoding.windows import Windowing
 from keras_ner.features.extractor import FeatureExtractor
 from keras_ner.models.model_folder import Manifest
@@ -81,7 +80,7 @@ def stacked(windows: Sequence[Window]) -> np.ndarray:
 
 
 def trimmed(tables: np.ndarray) -> np.ndarray:
-    """Stacked `tables` without the padding that none needs. Few distinct lengths keep oneDNN's cache small."""
+    """Stacked `tables` without the padding that none needs. XLA compiles each length, so there are few."""
     longest = tables[..., REAL].sum(axis=1).max()
     return tables[:, : 16 * int(np.ceil(longest / 16))]
 
@@ -198,7 +197,7 @@ class PieceReader:
     ) -> None:
         self.config = config
         self.source = source
-        self.tokenizer = PieceTokenizer(source.fetch(), format_1=source.format_1)
+        self.tokenizer = source.tokenizer()
         self.tags = TagNumbers(labels, spurious=config.spurious_labels)
         self.features = features
         self.windowing = Windowing(size=config.window, stride=config.stride, wrapped=config.wrap_windows)
@@ -215,19 +214,17 @@ class PieceReader:
     @classmethod
     def load(cls, config: EncoderConfig, folder: Path, manifest: Manifest) -> Self:
         """The reader of the model in `folder`, which its `config` and `manifest` describe."""
-        checksum = manifest.files["encoder/model.safetensors"]
-        source = EncoderSource("folder", checksum, folder / "encoder", format_1=manifest.format == 1)
+        checksum = manifest.files[manifest.encoder_file]
+        is_prepared = f"{PREPARED}/tokenizer.json" in manifest.files
+        prepared = folder / PREPARED if is_prepared else None
+        source = EncoderSource("folder", checksum, folder / "encoder", manifest.format == 1, prepared)
         extractor = FeatureExtractor.load(folder / "features", config.features, manifest.word_lists)
         features = FeatureNumbers(extractor, manifest.feature_values)
         return cls(config, source, manifest.labels, features)
 
     def save(self, folder: Path) -> None:
         """Put the encoder's tokenizer and configuration, and what makes the features, in a model's `folder`."""
-        (folder / "encoder").mkdir()
-        pretrained = self.source.fetch()
-        for name in SMALL_FILES:
-            if (pretrained / name).exists():
-                shutil.copyfile(pretrained / name, folder / "encoder" / name)
+        self.source.save(self.tokenizer, folder)
         self.features.extractor.save(folder / "features")
 
     @property

@@ -2,15 +2,18 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import safetensors.numpy
 from pydantic import BaseModel, ValidationError
 
 from keras_ner.cache import sha256
+from keras_ner.encoding.source import PREPARED
 from keras_ner.errors import KerasNerError
 from keras_ner.models.training import Variable
 from keras_ner.output_file import output_folder
@@ -21,7 +24,10 @@ FORMAT = 2
 MANIFEST = "model.json"
 CURVE = "learning_curve.png"
 WEIGHTS = "weights.safetensors"
-_ENTRIES = ("encoder", "features", WEIGHTS, CURVE, MANIFEST)  # all that a model owns, the manifest last
+ONNX_GRAPH = "model.onnx"
+ONNX_WEIGHTS = "model.onnx.data"
+# All that a model owns, the manifest last.
+_ENTRIES = ("encoder", PREPARED, "features", ONNX_GRAPH, ONNX_WEIGHTS, WEIGHTS, CURVE, MANIFEST)
 
 
 class Manifest(BaseModel):
@@ -29,6 +35,7 @@ class Manifest(BaseModel):
 
     format: int = FORMAT
     model: str
+    runtime: Literal["own", "onnx", "onnx-int8"] = "own"  # "own" is Keras, or spaCy for the CNN
     settings: dict[str, Any]  # every one, so that no later default can change the model
     labels: list[str]
     feature_values: dict[str, list[str]]  # in the order of their numbers
@@ -41,6 +48,11 @@ class Manifest(BaseModel):
     precision: str  # the dtype policy of the training
     versions: dict[str, str]
     files: dict[str, str] = {}  # the SHA-256 of each
+
+    @property
+    def encoder_file(self) -> str:
+        """The file with the encoder's weights, if the model has one."""
+        return "encoder/model.safetensors" if self.runtime == "own" else ONNX_WEIGHTS
 
 
 def holds_a_model(folder: Path) -> bool:
@@ -87,7 +99,7 @@ def write(folder: Path, manifest: Manifest, fill: Callable[[Path], None], *, ove
 
 
 def read(folder: Path) -> Manifest:
-    """The manifest of the model in `folder`, once every file has been checked against it."""
+    """The manifest of the model in `folder`. `checking_files` holds the other files to it."""
     if not (folder / MANIFEST).is_file():
         cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
         raise KerasNerError(f"{folder} is not a saved model: {cause}.")
@@ -95,7 +107,7 @@ def read(folder: Path) -> Manifest:
         stated = json.loads((folder / MANIFEST).read_bytes())
         if isinstance(stated, dict) and isinstance(stated.get("format"), int) and stated["format"] > FORMAT:
             raise KerasNerError(f"The model in {folder} has format {stated['format']}: it needs a newer keras_ner.")
-        manifest = Manifest.model_validate(stated)
+        return Manifest.model_validate(stated)
     except ValidationError as error:
         first = error.errors()[0]
         place = " ".join(str(part) for part in first["loc"])
@@ -103,15 +115,29 @@ def read(folder: Path) -> Manifest:
     except (ValueError, RecursionError) as error:
         raise damaged(folder, f"{MANIFEST} is not valid JSON") from error
 
+
+@contextmanager
+def checking_files(folder: Path, manifest: Manifest) -> Iterator[None]:
+    """Check every file in `folder` against its `manifest`, while the block does other slow work, such as an import."""
+    with ThreadPoolExecutor(1) as thread:
+        checked = thread.submit(_check_files, folder, manifest)
+        try:
+            yield
+        finally:
+            checked.result()  # a damaged file also explains an error in the block
+
+
+def _check_files(folder: Path, manifest: Manifest) -> None:
     needed = {WEIGHTS, *manifest.files}
     if "encoder" in manifest.settings:
-        needed.add("encoder/model.safetensors")
+        needed.add(manifest.encoder_file)
+    if manifest.runtime != "own":
+        needed |= {ONNX_GRAPH, ONNX_WEIGHTS}
     for name in sorted(needed):
         if not (folder / name).is_file():
             raise damaged(folder, f"{name} is missing")
         if sha256(folder / name) != manifest.files.get(name):
             raise damaged(folder, f"{name} does not match its checksum")
-    return manifest
 
 
 def damaged(folder: Path, cause: str) -> KerasNerError:

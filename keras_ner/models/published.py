@@ -47,14 +47,16 @@ def load(source: EncoderSource, name: str) -> WindowTagger["TextReader"]:
     choose_backend(source.fetch_config())
 
     from keras_ner.encoders.weights import load_weights, read_architecture  # starts Keras
+    from keras_ner.layers.backend import COMPILE_WHOLE_STEPS, configure
 
+    configure()
     folder = source.fetch()
     architecture = read_architecture(folder)
     tokenizer = load_tokenizer(folder)
     window = int(min(architecture.longest_window, tokenizer.model_max_length, _LONGEST_WINDOW))
     config = _config(source, window, getattr(stated, EXPORT_KEY, None), name)
     model = build_model(config, architecture, len(tags))
-    model.jit_compile = False
+    model.jit_compile = COMPILE_WHOLE_STEPS
     other_tensors = load_weights(model.get_layer("encoder"), folder)
     _load_head(model.get_layer("head"), other_tensors, name)
     return WindowTagger(config, TextReader(config, tokenizer, tags), model, _BATCH_SIZE)

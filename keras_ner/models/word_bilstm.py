@@ -1,10 +1,13 @@
-"""Chaves's BiLSTM-CRF: word embeddings, a BiLSTM, a dense layer and a CRF, with IOBES tags (sections 4.3.2 and 5.4)."""
+"""Chaves's BiLSTM-CRF: word embeddings, a BiLSTM, a dense layer and a CRF, with IOBES tags (sections 4.3.2 and 5.4).
+
+Keras is imported inside the functions, so that an export to ONNX can use the reader without it.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
-import keras
 import numpy as np
 
 from keras_ner.corpus.document import Document
@@ -13,8 +16,6 @@ from keras_ner.corpus.tags import tags_of
 from keras_ner.encoding.whole_words import WordNumbers, content_places, seen_once
 from keras_ner.encoding.windows import Windowing
 from keras_ner.errors import KerasNerError
-from keras_ner.layers import CRF, BiLSTM
-from keras_ner.models import fitting
 from keras_ner.models.inputs import (
     ID,
     IGNORED,
@@ -32,12 +33,19 @@ from keras_ner.models.training import Job
 from keras_ner.models.words import as_read
 from keras_ner.settings import WordBiLSTMConfig
 
+if TYPE_CHECKING:
+    import keras
+
 # The table has a row for each word. Its last column is the number that the word would have if training lacked it.
 AS_UNKNOWN = 3
 
 
-def build_model(config: WordBiLSTMConfig, words: int, tags: int) -> keras.Model:
+def build_model(config: WordBiLSTMConfig, words: int, tags: int) -> "keras.Model":
     """The network with the sizes of `config`, for so many different `words` and `tags`."""
+    import keras
+
+    from keras_ner.layers import CRF, BiLSTM
+
     numbers = keras.Input((config.window,), dtype="int32", name="numbers")
     mask = keras.Input((config.window,), dtype="bool", name="mask")
     vectors = keras.layers.Embedding(words, config.embedding_size, name="words")(numbers)
@@ -52,6 +60,11 @@ def build_model(config: WordBiLSTMConfig, words: int, tags: int) -> keras.Model:
 
 def train(config: WordBiLSTMConfig, job: Job) -> WindowTagger["WordReader"]:
     """One run of the model that `config` describes, on the documents of the `job`."""
+    import keras
+
+    from keras_ner.layers.backend import COMPILE_WHOLE_STEPS
+    from keras_ner.models import fitting
+
     train_documents, dev_documents = job.split(config.validation_share)
     words = []
     for document in train_documents:
@@ -77,7 +90,7 @@ def train(config: WordBiLSTMConfig, job: Job) -> WindowTagger["WordReader"]:
     tagger.model.compile(
         optimizer=keras.optimizers.Adam(config.learning_rate),
         loss=fitting.tag_loss(tagger.model, crf=config.crf),
-        jit_compile=False,
+        jit_compile=COMPILE_WHOLE_STEPS,
     )
 
     batches = fitting.WindowBatches(train_windows, reader, config.batch_size, job)
@@ -103,15 +116,16 @@ def save(tagger: WindowTagger["WordReader"], folder: Path) -> None:
 
 def load(config: WordBiLSTMConfig, folder: Path, manifest: Manifest) -> WindowTagger["WordReader"]:
     """The model in `folder`, which its `config` and `manifest` describe."""
-    reader = WordReader(config, manifest.labels, WordNumbers(manifest.feature_values["word"]))
-    tagger = _untrained(config, reader)
+    tagger = _untrained(config, WordReader.load(config, manifest))
     load_variables(head_weights(tagger.model), folder)
     return tagger
 
 
 def _untrained(config: WordBiLSTMConfig, reader: "WordReader") -> WindowTagger["WordReader"]:
+    from keras_ner.layers.backend import COMPILE_WHOLE_STEPS
+
     model = build_model(config, len(reader.words), len(reader.tags))
-    model.jit_compile = False
+    model.jit_compile = COMPILE_WHOLE_STEPS
     return WindowTagger(config, reader, model, config.batch_size, full_batches=True)
 
 
@@ -123,6 +137,11 @@ class WordReader:
         self.words = words
         self.tags = TagNumbers(labels, spurious=False, ends_marked=True)
         self.windowing = Windowing(size=config.window, stride=config.stride)
+
+    @classmethod
+    def load(cls, config: WordBiLSTMConfig, manifest: Manifest) -> Self:
+        """The reader of the saved model that `config` and `manifest` describe."""
+        return cls(config, manifest.labels, WordNumbers(manifest.feature_values["word"]))
 
     @property
     def vocabularies(self) -> Mapping[str, Sequence[str]]:

@@ -78,6 +78,24 @@ def test_the_route_taken_on_a_gpu_gives_the_same_outputs(monkeypatch):
     np.testing.assert_allclose(layer(parts, mask=mask), fast, atol=1e-5)
 
 
+def test_on_a_gpu_no_wholly_masked_row_reaches_cudnn_and_its_output_is_zero(monkeypatch):
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(3, 6, 2)).astype("float32")
+    layer = random_layer(4, [inputs.shape], random)
+    mask = ops.convert_to_tensor(np.arange(6) < np.array([[6], [0], [2]]))
+    fast = layer(inputs, mask=mask)
+
+    def as_strict_as_cudnn(self, sequences, mask=None, training=None):
+        assert ops.convert_to_numpy(mask).any(axis=1).all()
+        return stock_call(self, sequences, mask=mask, training=training)
+
+    stock_call = keras.layers.Bidirectional.call
+    monkeypatch.setattr(keras.layers.Bidirectional, "call", as_strict_as_cudnn)
+    monkeypatch.setattr(bilstm, "has_gpu", lambda: True)
+    monkeypatch.setattr(bilstm, "_recurrence", None)
+    np.testing.assert_allclose(layer(inputs, mask=mask), fast, atol=1e-5)
+
+
 def test_input_dropout_removes_the_same_inputs_at_every_step(gradients_of):
     keras.utils.set_random_seed(0)
     layer = BiLSTM(3, input_dropout=0.5)

@@ -1,4 +1,7 @@
-"""Tests on Keras's PyTorch backend, which `test_on_pytorch.py` starts. Nothing may import Keras before `deberta`."""
+"""Tests on Keras's PyTorch backend, which `test_other_backends.py` starts.
+
+Nothing may import Keras before `deberta`.
+"""
 
 import io
 import json

@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import product
 
 import numpy as np
@@ -57,3 +58,13 @@ def test_a_long_text_gets_the_crf_layers_path_and_probabilities():
 def test_no_words_get_no_tags():
     tags, probabilities = best_tags(np.zeros((0, 3)), [], np.zeros((4, 3)))
     assert (len(tags), len(probabilities)) == (0, 0)
+
+
+def test_memory_does_not_grow_with_the_number_of_passages(monkeypatch):
+    monkeypatch.setattr(decoding, "_MOST_SCORES", 10_000)
+    scores = np.random.default_rng(0).normal(size=(20_000, 50)).astype(np.float32)
+    tracemalloc.start()
+    decoding.best_tags(scores, [20] * 1000, np.zeros((51, 50), np.float32))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < scores.nbytes / 2

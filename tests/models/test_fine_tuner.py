@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import keras
 import numpy as np
 import pytest
+from keras.callbacks import LambdaCallback
 from scipy.special import softmax
 
 from keras_ner.cache import CacheEntry
@@ -60,20 +61,36 @@ def test_a_window_longer_than_the_encoders_positions_is_refused():
         build_model(FineTuneConfig(window=513), replace(SMALL, positions=514, first_position=2), 3)
 
 
-def after_two_steps(policy="float32", **changes):
-    """(losses, weights) on a batch of five windows with unequal numbers of counted pieces."""
+class Overflowing(fitting.BatchesInParts):
+    now = False
+
+    def __getitem__(self, index):
+        inputs, tags, weights = super().__getitem__(index)
+        return inputs, tags, weights * (1e20 if self.now and index == self.parts - 1 else 1)
+
+
+def after_two_steps(policy="float32", epochs=2, overflow_in=None, **changes):
+    """(losses, weights) on a batch of five windows with unequal numbers of counted pieces.
+
+    In the epoch `overflow_in`, the last part gets a weight that overflows its gradient.
+    """
     config, random = replace(BEST_RECIPE, warm_up=0, freeze_embeddings=False, **changes), np.random.default_rng(0)
     tags = np.where(np.arange(7) < np.array([[7], [1], [0], [4], [2]]), random.integers(3, size=(5, 7)), -1)
     tables = np.stack([random.integers(9, size=(5, 7)), np.ones((5, 7)), tags], axis=-1).astype(np.int32)
     reader = SimpleNamespace(inputs=lambda windows: [stacked(windows)[..., 0], np.ones((len(windows), 7), bool)])
     batches = fitting.WindowBatches(lambda epoch: list(map(Window, tables)), reader, 5, Job([]))
     parts = fitting.BatchesInParts(batches, config.accumulation)
+    if overflow_in is not None:
+        parts = Overflowing(batches, config.accumulation)
     keras.utils.set_random_seed(0)
     with dtype_policy(policy):
         model = build_model(config, SMALL, 3)
         compile_model(model, config, updates=10)
-    callbacks = [fitting.LossOfWholeBatches(parts)]
-    history = model.fit(fitting.for_fit(parts), epochs=2, callbacks=callbacks, shuffle=False, verbose=0).history
+    callbacks = [fitting.WholeBatches(parts)]
+    if overflow_in is not None:
+        callbacks.append(LambdaCallback(on_epoch_begin=lambda epoch, logs: setattr(parts, "now", epoch == overflow_in)))
+        model.optimizer.initial_scale = 64.0
+    history = model.fit(fitting.for_fit(parts), epochs=epochs, callbacks=callbacks, shuffle=False, verbose=0).history
     # A key's bias has no true gradient, so Adam would amplify its rounding.
     weights = [weight.numpy().ravel() for weight in model.weights if not weight.path.endswith("key/bias")]
     return history["loss"], np.concatenate(weights)
@@ -103,6 +120,15 @@ def test_the_head_has_its_own_rate_and_biases_and_norms_do_not_decay():
 def test_float16_with_its_loss_scaling_follows_float32():
     exact, mixed = after_two_steps()[0], after_two_steps("mixed_float16", accumulation=2)[0]
     assert mixed[0] - mixed[1] == pytest.approx(exact[0] - exact[1], rel=0.1)
+
+
+@pytest.mark.slow
+def test_a_batch_with_a_part_that_overflows_makes_no_update_and_leaves_nothing_to_the_next():
+    settings = {"policy": "mixed_float16", "accumulation": 2}
+    losses, weights = after_two_steps(epochs=3, overflow_in=0, **settings)
+    expected_losses, expected_weights = after_two_steps(epochs=2, overflow_in=-1, **settings)
+    np.testing.assert_allclose(losses[1:], expected_losses, rtol=1e-3)
+    assert np.abs(weights - expected_weights).mean() < 1e-6
 
 
 @pytest.fixture(scope="module")
@@ -157,7 +183,7 @@ def test_one_word_and_no_word_get_the_same_tags_alone_and_in_a_batch(trained, do
 def test_without_a_crf_an_illegal_tag_is_ruled_out_only_if_asked(trained, tagged, monkeypatch, legal_tags, entities):
     tagger, scores = trained, [1, 0, 0, 0, 2]  # O, B-LOC, I-LOC, B-PES, I-PES
     monkeypatch.setattr(tagger, "config", replace(CONFIG, crf=False, legal_tags=legal_tags))
-    monkeypatch.setattr(tagger, "logits", lambda windows: np.tile(np.float32(scores), (len(windows), 32, 1)))
+    monkeypatch.setattr(tagger, "scored", lambda windows: [(0, np.tile(np.float32(scores), (32, 1)))])
     (document,) = tagger.predict([replace(tagged("Ana"), pos=("NPROP",))])
     assert list(map(tuple, document.entities)) == entities
     expected = softmax([1, 0, 0])[0] if legal_tags else softmax(scores)[4]

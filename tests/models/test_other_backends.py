@@ -1,4 +1,4 @@
-"""A process has one Keras backend, so the tests in `on_pytorch.py` run in one of their own."""
+"""A process has one Keras backend, so the tests in `on_pytorch.py` and `on_jax.py` run in their own."""
 
 import json
 import os
@@ -33,9 +33,19 @@ def test_if_keras_runs_on_tensorflow_already_the_message_says_what_to_do(deberta
         choose_backend(deberta)
 
 
+def assert_tests_pass(*names, environment):
+    command = [sys.executable, "-m", "pytest", "-n0", "-q", "--tb=short", "-m", "", *names]
+    done = subprocess.run(command, cwd=Path(__file__).parent, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 @pytest.mark.slow
 def test_everything_on_the_pytorch_backend():
     environment = {name: value for name, value in os.environ.items() if name != "KERAS_BACKEND"}
-    command = [sys.executable, "-m", "pytest", "-n0", "-q", "--tb=short", Path(__file__).with_name("on_pytorch.py")]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert_tests_pass("on_pytorch.py", environment=environment)
+
+
+@pytest.mark.slow
+def test_the_three_models_on_the_jax_backend():
+    old_models = "../commands/test_with_a_model.py::test_a_model_of_format_1_predicts_what_it_did_when_it_was_saved"
+    assert_tests_pass("on_jax.py", old_models, environment={**os.environ, "KERAS_BACKEND": "jax"})

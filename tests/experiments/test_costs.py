@@ -1,0 +1,23 @@
+import pytest
+
+from keras_ner.experiments import costs
+from keras_ner.experiments.costs import Needs, estimate
+
+
+@pytest.fixture
+def slow_machine(monkeypatch):
+    monkeypatch.setattr(costs, "_slowness", lambda: 2.5)
+
+
+def test_the_estimate_is_for_the_machine_at_hand(slow_machine):
+    text = estimate([Needs(3600, (), shared_work={"encoding": 240})] * 2)
+    assert text.splitlines()[:2] == [
+        "Runs to train: 2, in about 5.0 h on this machine's CPU.",
+        "Once, unless it is cached: encoding, 10 min.",
+    ]
+
+
+@pytest.mark.parametrize(("has_bfloat16", "hours"), [(False, "7.5 h"), (True, "5.0 h")])
+def test_mixed_precision_counts_only_where_the_processor_has_it(slow_machine, monkeypatch, has_bfloat16, hours):
+    monkeypatch.setattr(costs, "processor_has_bfloat16", lambda: has_bfloat16)
+    assert hours in estimate([Needs(3 * 3600, (), mixed_precision=True)])
