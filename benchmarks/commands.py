@@ -85,5 +85,5 @@ if __name__ == "__main__":
         with chdir(small):
             figures = {"small": measure("sample", "sample", Path(small, "words"), {})}
         with chdir(large):
-            figures["large"] = measure("lener-br-train", "lener-br-dev", saved_tagger(), {"int8": True})
+            figures["large"] = measure("lener-br/train", "lener-br/dev", saved_tagger(), {"int8": True})
     keep(__file__, figures)

@@ -96,7 +96,7 @@ def main(folder: Path) -> None:
         "pipeline on ONNX Runtime's int8": peer_pipeline(tagger, folder / "transformers", session),
     }
     documents = keras_ner.read("mini-harem-xml")
-    sentences = keras_ner.read("lener-br-test")
+    sentences = keras_ner.read("lener-br/test")
     figures: dict[str, Any] = {
         "documents": words_per_second(candidates, documents[::5]),
         "sentences": words_per_second(candidates, sentences[::7]),

@@ -9,8 +9,8 @@ from keras_ner.settings import TINY_ENCODER
 SHARED = {"window": 24, "stride": 16, "batch_size": 9, "epochs": 8}
 SETTINGS = {
     "bert": {"encoder": TINY_ENCODER, "crf": True, "learning_rate": 2e-3, "head_rate": 0.1, "accumulation": 3},
-    "bilstm": {"encoder": TINY_ENCODER, "features": "orthographic", "units": 8, "learning_rate": 0.05},
-    "word-bilstm": {"units": 8, "learning_rate": 0.05},
+    "bilstm": {"encoder": TINY_ENCODER, "features": "orthographic", "units": 16, "learning_rate": 0.05, "dropout": 0},
+    "word-bilstm": {"units": 16, "learning_rate": 0.05, "dropout": 0},
 }
 
 
