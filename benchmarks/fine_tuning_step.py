@@ -12,7 +12,7 @@ from keras_ner.encoders.weights import load_weights, read_architecture
 from keras_ner.encoding.source import resolve_encoder
 from keras_ner.layers.backend import configure, dtype_policy, fastest_policy
 from keras_ner.models.fine_tuner import build_model, compile_model
-from keras_ner.settings import BERT_ML, BEST_RECIPE, FineTuneConfig
+from keras_ner.settings import BERT_ML, SHORT_RECIPE, FineTuneConfig
 
 CLASSES = 21
 # A quarter of the thesis's batch, as a step of its own.
@@ -58,5 +58,5 @@ def measure(config: FineTuneConfig, policy: str, rounds: int) -> dict[str, float
 if __name__ == "__main__":
     configure()
     policies = dict.fromkeys((fastest_policy(), "float32"))
-    figures = {f"best recipe, {policy}": measure(BEST_RECIPE, policy, 5) for policy in policies}
+    figures = {f"best recipe, {policy}": measure(SHORT_RECIPE, policy, 5) for policy in policies}
     keep(__file__, figures | {f"thesis, {fastest_policy()}": measure(THESIS_PART, fastest_policy(), 3)})

@@ -24,8 +24,11 @@ from keras_ner.progress import console
 BERT_PT = "neuralmind/bert-base-portuguese-cased"
 BERT_ML = "google-bert/bert-base-multilingual-cased"
 XLM_R = "FacebookAI/xlm-roberta-base"
+XLM_R_LARGE = "FacebookAI/xlm-roberta-large"
 TINY_ENCODER = "tiny-random"
 PIPELINE = "pt_core_news_sm"  # spaCy's Portuguese pipeline
+
+BestBy = Literal["f1", "loss"]
 
 
 class Pooling(StrEnum):
@@ -92,6 +95,7 @@ class BiLSTMConfig:
     validation_share: float = 0.1
     validation_unit: Literal["documents", "windows"] = "documents"
     keep_best: bool = False  # the epoch with the best validation F1, not the last
+    best_by: BestBy = "f1"  # or the lowest validation "loss", for `keep_best` and `patience`
     patience: int | None = None  # stop after so many epochs without a better validation F1
     retokenize: bool = False  # one rule for words, whatever a corpus's tokens; entities end at its borders
     whole_compounds: bool | None = None  # no entity cuts 8.666/93. With `retokenize`, None lets the corpus decide
@@ -110,30 +114,37 @@ class FineTuneConfig:
     stride: int = 128
     wrap_windows: bool = False
     moving_borders: bool = False  # training windows do not overlap, and are cut anew in each epoch
+    other_cases: float = 0.0  # each epoch has this share of windows more, half in upper case and half in lower
     spurious_labels: bool = True
     features: tuple[Feature, ...] = ()
     feature_size: int = 75
     word_lists: Path | None = None
     crf: bool = False
     legal_tags: bool = False
+    outside_bias: float = 0.0  # the head's first bias for the tag O, which most words have
     freeze_embeddings: bool = False  # the pieces' embeddings: half the weights of a multilingual encoder, or more
     learning_rate: float = 1e-5
     head_rate: float | None = None  # for all that is not the encoder; None is `learning_rate`
+    depth_factor: float = 1.0  # each block of the encoder learns at this share of the rate of the one above it
     warm_up: float = 100  # steps, or below 1 a share of all steps; a linear decay to zero follows
     weight_decay: float = 0.1
     clip_norm: float | None = None  # of all gradients together
+    averaging: float = 0.0  # end with the weights' moving average, of which each step keeps this share
     batch_size: int = 16
     accumulation: int = 16  # a batch is computed in this many parts, to save memory
     mixed_precision: bool = True  # train in 16 bits where the hardware has them
     epochs: int = 50
     validation_share: float = 0.1
     keep_best: bool = False
+    best_by: BestBy = "f1"
     patience: int | None = None
     retokenize: bool = False
     whole_compounds: bool | None = None
 
     def __post_init__(self) -> None:
         _settle(self)
+        if self.averaging and self.keep_best:
+            raise KerasNerError("averaging and keep_best both choose the final weights. Set keep_best = false.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,6 +165,7 @@ class WordBiLSTMConfig:
     epochs: int = 100
     validation_share: float = 0.1
     keep_best: bool = False
+    best_by: BestBy = "f1"
     patience: int | None = None
     retokenize: bool = False
     whole_compounds: bool | None = None
@@ -175,6 +187,7 @@ class CNNConfig:
     epochs: int = 100
     validation_share: float = 0.1
     keep_best: bool = False
+    best_by: BestBy = "f1"
     patience: int | None = None
     retokenize: bool = False
     whole_compounds: bool | None = None
@@ -196,11 +209,11 @@ _SIZES = ("window", "stride", "feature_size", "embedding_size", "units", "batch_
 # Each range in words, with its test and the settings that must lie in it.
 _RANGES: dict[str, tuple[Callable[[float], bool], tuple[str, ...]]] = {
     "at least 1": (lambda value: value >= 1, (*_SIZES, "epochs", "patience")),
-    "above 0": (lambda value: value > 0, ("learning_rate", "head_rate", "clip_norm")),
-    "0 or more": (lambda value: value >= 0, ("rate_decay", "warm_up", "weight_decay")),
+    "above 0": (lambda value: value > 0, ("learning_rate", "head_rate", "depth_factor", "clip_norm")),
+    "0 or more": (lambda value: value >= 0, ("rate_decay", "warm_up", "weight_decay", "other_cases", "outside_bias")),
     "from 0 to below 1": (
         lambda value: 0 <= value < 1,
-        ("dropout", "input_dropout", "word_dropout", "validation_share"),
+        ("dropout", "input_dropout", "word_dropout", "validation_share", "averaging"),
     ),
 }
 
@@ -241,7 +254,7 @@ SHORT_FINE_TUNING: dict[str, Any] = {
     "epochs": 5,
     "validation_share": 0.0,
 }
-BEST_RECIPE = FineTuneConfig(encoder=XLM_R, legal_tags=True, **SHORT_FINE_TUNING)
+SHORT_RECIPE = FineTuneConfig(encoder=XLM_R, legal_tags=True, **SHORT_FINE_TUNING)
 
 # Chaves states the epochs, the batch and the loss (sections 5.3.3 and 5.6). The rest is usual in spaCy, which she used.
 CHAVES_BERT = FineTuneConfig(
@@ -259,7 +272,7 @@ CHAVES_BERT = FineTuneConfig(
 
 # For a corpus of one's own, where no preset is asked for.
 SOUND_DEFAULTS: dict[str, Config] = {
-    "bert": replace(BEST_RECIPE, encoder=BERT_PT, validation_share=0.1, keep_best=True),
+    "bert": replace(SHORT_RECIPE, encoder=BERT_PT, validation_share=0.1, keep_best=True),
     "bilstm": BiLSTMConfig(stride=96, wrap_windows=True, spurious_labels=False, legal_tags=True, keep_best=True),
     "word-bilstm": WordBiLSTMConfig(content_words_only=False, legal_tags=True, epochs=50, keep_best=True),
     "cnn": CNNConfig(epochs=30, keep_best=True),

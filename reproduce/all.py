@@ -14,7 +14,7 @@ SCRIPTS = """
     table_6_1 figure_6_4 figure_6_5 figure_6_6 figure_6_7 table_6_2 table_6_3 table_6_4 table_6_5 table_6_6
     table_6_7 table_6_8 table_6_9 figure_6_8 table_6_10 table_6_11 figure_6_9 figure_6_10
     figure_6_11 table_6_12 figure_6_12 figure_6_13 table_6_13 table_6_14 table_b_2 table_b_3
-    beyond lener_br
+    beyond recipe_trials features_in_bert lener_br
     chaves_figure_15 chaves_table_1 chaves_table_2 chaves_table_3 chaves_table_4 chaves_table_5
     chaves_figure_19 chaves_table_6 chaves_table_7
 """

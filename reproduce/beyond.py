@@ -5,7 +5,7 @@ from keras_ner.experiments.harem import SELECTIVE, SOUZAS_GOLD, TOTAL
 from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import beside_the_best
-from keras_ner.settings import BEST_RECIPE
+from keras_ner.settings import SHORT_RECIPE
 
 STUDY = SilvaStudy
 RIVALS = {None: "Silva: BERTimbau", SOUZAS_GOLD: "Souza et al.: BERTimbau-large + CRF"}
@@ -19,7 +19,7 @@ NOTES = (
 
 
 def build(study: SilvaStudy) -> Report:
-    cells = study.recipe("best recipe", BEST_RECIPE, scenarios=(TOTAL, SELECTIVE))
+    cells = study.recipe("best recipe", SHORT_RECIPE, scenarios=(TOTAL, SELECTIVE))
     return Report(beside_the_best(cells, RIVALS, "Our best recipe beside the best published models", *NOTES))
 
 

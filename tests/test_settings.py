@@ -1,10 +1,10 @@
 from dataclasses import replace
 
-from keras_ner.settings import ALL_FEATURES, BERT_PT, BEST_RECIPE, BiLSTMConfig, FineTuneConfig, choose, named
+from keras_ner.settings import ALL_FEATURES, BERT_PT, SHORT_RECIPE, BiLSTMConfig, FineTuneConfig, choose, named
 
 
 def test_the_defaults_are_the_best_recipes_with_bertimbau_and_a_preset_is_the_thesis():
-    assert choose({}) == replace(BEST_RECIPE, encoder=BERT_PT, validation_share=0.1, keep_best=True, retokenize=True)
+    assert choose({}) == replace(SHORT_RECIPE, encoder=BERT_PT, validation_share=0.1, keep_best=True, retokenize=True)
     assert choose({"preset": "silva"}) == FineTuneConfig(retokenize=True)
     assert named("BiLSTM+silva+features", {}) == BiLSTMConfig(features=ALL_FEATURES, retokenize=True)
     sound = choose({"model": "bilstm"})

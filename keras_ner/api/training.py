@@ -124,7 +124,7 @@ def _manifest(
         seed=seed,
         documents={"training": len(training), "validation": len(validation)},
         history=trained.history,
-        epoch=best_epoch(trained.history) if config.keep_best else len(trained.history),
+        epoch=best_epoch(trained.history, config.best_by) if config.keep_best else len(trained.history),
         scores=scores,
         precision=trained.policy,
         versions=versions(),

@@ -1,8 +1,8 @@
 """A text with its tokens and entities."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -53,6 +53,12 @@ class Document:
     def words(self) -> list[str]:
         """The tokens with their accents composed, as models expect them."""
         return [unicodedata.normalize("NFC", self.text[start:end]) for start, end in self.tokens]
+
+    def in_case(self, change: Callable[[str], str]) -> Self:
+        """The document after a `change` such as `str.upper`. A letter that would become two, as ß does, stays."""
+        changed = {ord(letter): change(letter) for letter in set(self.text) if len(change(letter)) == 1}
+        entities = tuple(replace(entity, text=None) for entity in self.entities)
+        return replace(self, text=self.text.translate(changed), entities=entities)
 
     def _repr_html_(self) -> str:
         """How a notebook draws it."""

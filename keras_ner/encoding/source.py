@@ -24,7 +24,7 @@ from keras_ner.encoders.files import (
 from keras_ner.encoders.tiny import tiny_encoder_folder
 from keras_ner.encoding.pieces import PieceTokenizer
 from keras_ner.errors import KerasNerError
-from keras_ner.settings import BERT_ML, BERT_PT, TINY_ENCODER, XLM_R
+from keras_ner.settings import BERT_ML, BERT_PT, TINY_ENCODER, XLM_R, XLM_R_LARGE
 
 if TYPE_CHECKING:
     from keras_ner.encoders.weights import Encoder
@@ -36,6 +36,7 @@ _REVISIONS = {
     "neuralmind/bert-large-portuguese-cased": "e5d64c5ebca2741c7cedf952a24ebc2c34462e60",
     BERT_ML: "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
     XLM_R: "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+    XLM_R_LARGE: "c23d21b0620b635a76227c604d44e43a9f0ee389",
     TINY_ENCODER: "1",
 }
 PREPARED = "prepared"  # a saved model's folder for what transformers makes of the encoder's files

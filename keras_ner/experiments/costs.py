@@ -21,6 +21,7 @@ from keras_ner.settings import (
     BERT_PT,
     TINY_ENCODER,
     XLM_R,
+    XLM_R_LARGE,
     BiLSTMConfig,
     CNNConfig,
     Config,
@@ -40,7 +41,7 @@ _CNN_WORDS_PER_SECOND = 8_000
 _BILSTM_WORDS_PER_SECOND = 20_000
 _START_SECONDS = 5
 _CACHED_BYTES_PER_UNIT = 16  # four layers in float32
-_DOWNLOAD_SIZES = {BERT_ML: "about 720 MB", BERT_PT: "about 440 MB", XLM_R: "about 1.1 GB"}
+_DOWNLOAD_SIZES = {BERT_ML: "about 720 MB", BERT_PT: "about 440 MB", XLM_R: "about 1.1 GB", XLM_R_LARGE: "about 2.2 GB"}
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,7 @@ def _needs_on_harem(config: EncoderConfig, harem: Harem) -> Needs:
         _, width = _encoder_size(config.encoder)
         cache_bytes = encoded_pieces * width * _CACHED_BYTES_PER_UNIT
     else:
-        pieces_per_epoch = TRAIN_PIECES * (1 - config.validation_share)
+        pieces_per_epoch = TRAIN_PIECES * harem.trained_share * (1 - config.validation_share) * (1 + config.other_cases)
         if not config.moving_borders:
             pieces_per_epoch *= overlap
         pieces = _PASSES_PER_STEP * config.epochs * pieces_per_epoch + _TEST_PIECES * overlap

@@ -8,6 +8,7 @@ from typing import Any
 from keras_ner.corpus.catalogue import FIRST_HAREM, MINI_HAREM, SOUZA_MINI_HAREM, CorpusFile
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.reading import Corpus
+from keras_ner.corpus.split import hold_out
 from keras_ner.experiments.datasets import Dataset
 from keras_ner.features.extractor import FeatureExtractor
 from keras_ner.features.lexical import read_word_lists
@@ -17,8 +18,10 @@ from keras_ner.settings import Config, EncoderConfig
 
 WITHOUT_REPEATS = "without repeated documents"
 SOUZAS_GOLD = "on Souza's gold"
+IN_OTHER_CASES = {"in upper case": str.upper, "in lower case": str.lower}
 REPEATED = ("Doc66", "Doc85", "Doc125")  # MiniHAREM's documents that share over 90% of their 8-grams with First HAREM
 _FIRST_HAREM_DOCUMENTS = 129
+_TRIAL_SHARE = 0.25  # of First HAREM's documents, which a trial is scored on
 _SENTENCES_PER_DOCUMENT = 50  # how a sample of HAREM scales to one of Mac-Morpho
 
 
@@ -49,6 +52,8 @@ class Harem(Dataset):
     scenario: Scenario = TOTAL
     documents: int | None = None  # only the first ones of each corpus
     cross_checked: bool = False  # also scored without the repeated documents, and on Souza's text and gold standard
+    in_other_cases: bool = False  # also scored on the test text in upper case and in lower case
+    trial: bool = False  # for choosing settings: a fixed part of First HAREM stands in for MiniHAREM
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -60,6 +65,10 @@ class Harem(Dataset):
         }
         if self.cross_checked:
             identity["second_test"] = _file_identity(self.souza_file)
+        if self.in_other_cases:
+            identity["in_other_cases"] = True
+        if self.trial:
+            identity["test"] = {"held_out_share": _TRIAL_SHARE}
         return identity
 
     @property
@@ -68,6 +77,8 @@ class Harem(Dataset):
 
     @property
     def files(self) -> tuple[CorpusFile, ...]:
+        if self.trial:
+            return (FIRST_HAREM,)
         if self.cross_checked:
             return FIRST_HAREM, MINI_HAREM, self.souza_file
         return FIRST_HAREM, MINI_HAREM
@@ -77,16 +88,34 @@ class Harem(Dataset):
         """About how much of the corpora this is."""
         return (self.documents or _FIRST_HAREM_DOCUMENTS) / _FIRST_HAREM_DOCUMENTS
 
+    @property
+    def trained_share(self) -> float:
+        """How much of First HAREM is there to train on."""
+        return 1 - _TRIAL_SHARE if self.trial else 1
+
     def training(self) -> list[Document]:
+        if self.trial:
+            return self._trial_split()[0]
         return self.scenario.restrict(_read(FIRST_HAREM)[: self.documents])
 
     def test(self) -> list[Document]:
+        if self.trial:
+            return self._trial_split()[1]
         return self.scenario.restrict(_read(MINI_HAREM)[: self.documents])
 
     def further_tests(self) -> dict[str, list[Document]]:
-        if not self.cross_checked:
-            return {}
-        return {WITHOUT_REPEATS: self.unseen_test(), SOUZAS_GOLD: self.souza_test()}
+        tests = {}
+        if self.cross_checked:
+            tests = {WITHOUT_REPEATS: self.unseen_test(), SOUZAS_GOLD: self.souza_test()}
+        if self.in_other_cases:
+            for name, change in IN_OTHER_CASES.items():
+                tests[name] = [
+                    replace(document.in_case(change), id=f"{document.id} {name}") for document in self.test()
+                ]
+        return tests
+
+    def _trial_split(self) -> tuple[list[Document], list[Document]]:
+        return hold_out(replace(self, trial=False).training(), _TRIAL_SHARE, seed=0)
 
     def unseen_test(self) -> list[Document]:
         """MiniHAREM without the documents that repeat training text."""

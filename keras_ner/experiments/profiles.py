@@ -13,6 +13,7 @@ from keras_ner.settings import (
     SHORT_FINE_TUNING,
     TINY_ENCODER,
     XLM_R,
+    XLM_R_LARGE,
     BiLSTMConfig,
     CNNConfig,
     Config,
@@ -128,6 +129,7 @@ _ENCODERS = {
     BERT_ML: "multilingual BERT",
     BERT_PT: "BERTimbau",
     XLM_R: "XLM-RoBERTa base",
+    XLM_R_LARGE: "XLM-RoBERTa large",
     TINY_ENCODER: "a tiny random encoder",
 }
 # Off, then on.

@@ -56,6 +56,7 @@ class Assessment:
     scores: dict[str, Counts] = field(default_factory=dict)  # by label
     further_scores: dict[str, dict[str, Counts]] = field(default_factory=dict)  # by gold standard or epochs
     document_counts: list[Counts] = field(default_factory=list)  # by test document
+    further_document_counts: dict[str, list[Counts]] = field(default_factory=dict)  # by gold standard
     findings: dict[str, Any] = field(default_factory=dict)  # of an analysis, as plain JSON values
 
 
@@ -189,13 +190,16 @@ class TrainingRun(Run):
             further_scores[counted(stop, "epoch")] = count_entities(test, at_the_stop)
         if self.stops:
             predictions = predictions[str(self.config.epochs)]
+        further_document_counts = {}
         for name, gold in self.dataset.further_tests().items():
-            further_scores[name] = count_entities(gold, with_predictions(gold, predictions))
+            predicted = with_predictions(gold, predictions)
+            further_scores[name] = count_entities(gold, predicted)
+            further_document_counts[name] = list(map(_count_in_document, gold, predicted))
 
         predicted = with_predictions(test, predictions)
         scores = dict.fromkeys(self.dataset.scored_labels(), Counts(0, 0, 0)) | count_entities(test, predicted)
         document_counts = list(map(_count_in_document, test, predicted))
-        return Assessment(scores, further_scores, document_counts)
+        return Assessment(scores, further_scores, document_counts, further_document_counts)
 
     def clean_up(self) -> None:
         super().clean_up()

@@ -92,6 +92,20 @@ class SilvaStudy(Study):
                 cells.append(replace(cell, row=f"{cell.row} {gold}", scoring=gold))
         return self._chosen(cells)
 
+    def own_runs(self, models: Mapping[str, FineTuneConfig], harem: Harem, seeds: int) -> list[Cell]:
+        """A row for each of our own `models` on this version of `harem`, with so many `seeds` in every profile."""
+        profile = self.profile.for_recipes()
+        harem = replace(harem, documents=profile.documents)
+        seeds = profile.overrides.get("seeds", seeds)
+        cells = []
+        for name, config in models.items():
+            adapted = profile.adapt(config)
+            runs = tuple(TrainingRun(adapted, harem, seed, title=name) for seed in range(seeds))
+            cell = Cell(model=name, row=name, scenario=harem.scenario, columns=columns_for(["F1"]), runs=runs)
+            substitutes = (f"the encoder is {describe(adapted, 'encoder')}", *_substitutes(adapted))
+            cells.append(replace(cell, substitutes=substitutes))
+        return self._chosen(cells)
+
     def long_run(self, config: BiLSTMConfig) -> list[Cell]:
         """One run of `config`, with a row for each number of epochs."""
         if "epochs" in self.profile.overrides:

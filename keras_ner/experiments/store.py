@@ -57,6 +57,7 @@ class RunRecord(BaseModel):
     further_scores: dict[str, dict[str, Counts]] = {}  # by gold standard or number of epochs, then by label
     findings: dict[str, Any] = {}  # of an analysis
     document_counts: DocumentCounts | None = None  # for intervals that cover the test set
+    further_document_counts: dict[str, DocumentCounts] = {}  # by gold standard
     history: list[dict[str, float]]  # by epoch
     seconds: float
     hardware: dict[str, Any]
@@ -96,6 +97,7 @@ def pack(run: Run, outcome: Outcome, seconds: float) -> Packed:
     compact_json = json.dumps(outcome.predictions, separators=(",", ":"))
     predictions = gzip.compress(compact_json.encode(), mtime=0)
     assessment = run.assess(outcome.predictions)
+    further_counts = {name: DocumentCounts.of(counts) for name, counts in assessment.further_document_counts.items()}
     record = RunRecord(
         format=FORMAT,
         config=run.identity,
@@ -104,6 +106,7 @@ def pack(run: Run, outcome: Outcome, seconds: float) -> Packed:
         further_scores=assessment.further_scores,
         findings=assessment.findings,
         document_counts=DocumentCounts.of(assessment.document_counts) if assessment.document_counts else None,
+        further_document_counts=further_counts,
         history=outcome.history,
         seconds=round(seconds, 1),
         hardware=hardware(),
@@ -170,6 +173,9 @@ class RunStore:
                 raise self._damaged(run, "its predictions do not give its scores")
             if record.document_counts and record.document_counts.unpack() != again.document_counts:
                 raise self._damaged(run, "its predictions do not give its counts by document")
+            for name, counts in record.further_document_counts.items():
+                if counts.unpack() != again.further_document_counts.get(name):
+                    raise self._damaged(run, f"its predictions do not give its counts by document {name}")
             checked += 1
         return checked
 

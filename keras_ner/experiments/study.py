@@ -83,9 +83,10 @@ class Cell:
         """Each run's counts in each test document. None if a record lacks them."""
         runs = []
         for record in self.records:
-            if self.scoring or record.document_counts is None:
+            counts = record.further_document_counts.get(self.scoring) if self.scoring else record.document_counts
+            if counts is None:
                 return None
-            runs.append(record.document_counts.unpack())
+            runs.append(counts.unpack())
         return runs
 
     def first_run(self) -> "Cell":

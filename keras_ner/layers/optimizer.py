@@ -10,6 +10,7 @@ from keras import ops
 from keras_ner.layers.backend import Tensor, as_graph
 
 _IN_ENCODER = re.compile(r"(^|/)(encoder|bert_encoder(_\d+)?)/")  # searched in a weight's path
+_BLOCK = re.compile(r"/block_(\d+)/")
 
 
 @keras.saving.register_keras_serializable(package="keras_ner")
@@ -47,22 +48,31 @@ class FineTuningAdamW(keras.optimizers.Adam):
             excepted. TensorFlow Addons's `weight_decay` is that product.
         head_factor: Weights outside the encoder learn at this many times the rate. The encoder is the
             layer named `encoder`, or a `BertEncoder` that was given no name.
+        depth_factor: Each block of a `BertEncoder` learns at this many times the rate of the one above it, and
+            its embeddings at that of a block below the first (Howard and Ruder, 2018).
         **kwargs: Those of `keras.optimizers.Adam`.
     """
 
     def __init__(
-        self, learning_rate: float | WarmUpThenDecay, *, decay_factor: float, head_factor: float = 1.0, **kwargs: Any
+        self,
+        learning_rate: float | WarmUpThenDecay,
+        *,
+        decay_factor: float,
+        head_factor: float = 1.0,
+        depth_factor: float = 1.0,
+        **kwargs: Any,
     ) -> None:
         super().__init__(learning_rate, **kwargs)
         self.schedule = learning_rate
         self.decay_factor = decay_factor
         self.head_factor = head_factor
+        self.depth_factor = depth_factor
 
     def build(self, variables: Sequence[keras.Variable]) -> None:
         if self.built:
             return
         super().build(variables)
-        self._in_encoder = [bool(_IN_ENCODER.search(variable.path)) for variable in variables]
+        self._rate_factors = self._factors_of([variable.path for variable in variables])
         self._is_decayed = [len(variable.shape) > 1 for variable in variables]  # biases and norms are vectors
         # Fused by XLA, the update passes over the weights once instead of a dozen times.
         self._fused_apply: Callable[..., Any] = as_graph(super().apply, xla=True)
@@ -98,11 +108,30 @@ class FineTuningAdamW(keras.optimizers.Adam):
         if callable(self.schedule):
             # Keras's `learning_rate` follows the parts of an accumulated batch; `iterations` counts updates.
             rate = self.schedule(self.iterations)
-        if not self._in_encoder[index]:
-            rate = rate * self.head_factor
+        if self._rate_factors[index] != 1:
+            rate = rate * self._rate_factors[index]
         if self.decay_factor and self._is_decayed[index]:
             self.assign_sub(variable, variable * (rate * self.decay_factor))
         super().update_step(gradient, variable, rate)
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "decay_factor": self.decay_factor, "head_factor": self.head_factor}
+        return {
+            **super().get_config(),
+            "decay_factor": self.decay_factor,
+            "head_factor": self.head_factor,
+            "depth_factor": self.depth_factor,
+        }
+
+    def _factors_of(self, paths: Sequence[str]) -> list[float]:
+        """For the weight at each of the `paths`, its rate as a multiple of the schedule's."""
+        levels = []  # the embeddings are level 0, and the first block is level 1
+        for path in paths:
+            block = _BLOCK.search(path)
+            levels.append(int(block[1]) + 1 if block else 0)
+        factors = []
+        for path, level in zip(paths, levels, strict=True):
+            if _IN_ENCODER.search(path):
+                factors.append(self.depth_factor ** (max(levels) - level))
+            else:
+                factors.append(self.head_factor)
+        return factors

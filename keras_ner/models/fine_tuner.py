@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from keras_ner.encoding.windows import Windowing
+from keras_ner.errors import KerasNerError
 from keras_ner.models.inputs import PADDING_ROW, PieceReader, Window, Windowed, windows_of
 from keras_ner.models.model_folder import Manifest, head_weights, load_variables, save_variables
 from keras_ner.models.tagger import WindowTagger
@@ -54,6 +55,8 @@ def build_model(
             vocabulary_sizes=list(vocabulary_sizes), size=config.feature_size, lists=lists, name="feature_embedding"
         )
     if architecture.transformers_config:  # a family with another network, such as DeBERTa
+        if config.depth_factor != 1:
+            raise KerasNerError(f"depth_factor is for BERT's own network, not for the family {architecture.family}.")
         encoder = TransformersEncoder(architecture, for_tagging=True, name="encoder")
     else:
         encoder = BertEncoder(architecture, name="encoder")
@@ -73,7 +76,8 @@ def build_model(
         states = keras.layers.Concatenate()([states, embedding(features)])
 
     small = keras.initializers.TruncatedNormal(stddev=0.02)
-    head = keras.layers.Dense(tags, kernel_initializer=small, dtype="float32", name="head")
+    biases = keras.initializers.Constant([config.outside_bias] + [0.0] * (tags - 1))  # O is the first tag
+    head = keras.layers.Dense(tags, kernel_initializer=small, bias_initializer=biases, dtype="float32", name="head")
     logits = head(keras.layers.Dropout(architecture.dropout)(states))  # (windows, pieces, tags)
     if config.crf:
         logits = CRF(name="crf")(logits)
@@ -91,9 +95,12 @@ def compile_model(model: "keras.Model", config: FineTuneConfig, updates: int) ->
     optimizer = FineTuningAdamW(
         WarmUpThenDecay(config.learning_rate, round(warm_up), updates),
         head_factor=head_rate / config.learning_rate,
+        depth_factor=config.depth_factor,
         decay_factor=config.weight_decay,
         epsilon=1e-8,
         global_clipnorm=config.clip_norm,
+        use_ema=config.averaging > 0,  # `fit` ends by putting the averages in the weights
+        ema_momentum=config.averaging,
         gradient_accumulation_steps=config.accumulation if config.accumulation > 1 else None,
     )
     model.compile(  # under float16, this adds loss scaling
@@ -114,11 +121,19 @@ def train(config: FineTuneConfig, job: Job) -> WindowTagger[PieceReader]:
     train_documents, dev_documents = job.split(config.validation_share)
     windowed = reader.read(train_documents)
     dev = reader.read(dev_documents)
+    in_other_cases = []
+    if config.other_cases:
+        for change in (str.upper, str.lower):
+            in_other_cases.append(reader.read([document.in_case(change) for document in train_documents]))
 
     def train_windows(epoch: int) -> list[Window]:
-        if config.moving_borders:
-            return _cut_anew(windowed, reader.windowing, job.random(epoch))
-        return windows_of(windowed)
+        random = job.random(epoch)
+        windows = _cut(windowed, config, reader.windowing, random)
+        added = round(len(windows) * config.other_cases / 2)  # in each case
+        for documents in in_other_cases:
+            candidates = _cut(documents, config, reader.windowing, random)
+            windows += [candidates[index] for index in np.resize(random.permutation(len(candidates)), added)]
+        return windows
 
     batches = fitting.WindowBatches(train_windows, reader, config.batch_size, job)
     parts = fitting.BatchesInParts(batches, config.accumulation)  # a whole batch may not fit in memory
@@ -182,8 +197,12 @@ def _pretrained(config: FineTuneConfig, reader: PieceReader) -> WindowTagger[Pie
     return WindowTagger(config, reader, model, batch_size=ceil(config.batch_size / config.accumulation))
 
 
-def _cut_anew(documents: Sequence[Windowed], windowing: Windowing, random: np.random.Generator) -> list[Window]:
-    """Windows that do not overlap, with borders drawn at random."""
+def _cut(
+    documents: Sequence[Windowed], config: FineTuneConfig, windowing: Windowing, random: np.random.Generator
+) -> list[Window]:
+    """The windows to train on. With `moving_borders` they do not overlap, and their borders are drawn at random."""
+    if not config.moving_borders:
+        return windows_of(documents)
     windows = []
     for windowed in documents:
         for rows in windowing.cut_at_random(range(windowed.length), PADDING_ROW, random):

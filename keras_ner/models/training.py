@@ -17,7 +17,7 @@ from keras_ner.errors import KerasNerError
 from keras_ner.features.extractor import FeatureExtractor
 from keras_ner.phrases import duration
 from keras_ner.progress import console
-from keras_ner.settings import Config
+from keras_ner.settings import BestBy, Config
 
 T = TypeVar("T")
 Epoch = dict[str, float]  # what was measured in one epoch
@@ -89,11 +89,16 @@ def in_batches(windows: Sequence[T], size: int) -> list[Sequence[T]]:
     return [windows[start : start + size] for start in range(0, len(windows), size)]
 
 
-def best_epoch(history: Sequence[Epoch]) -> int:
-    """The `history`'s best epoch, from 1: the highest validation F1, then the lowest validation loss, then the last."""
+def best_epoch(history: Sequence[Epoch], by: BestBy) -> int:
+    """The `history`'s best epoch, from 1, `by` its validation F1 or loss.
+
+    A tie goes by the other, then to the later.
+    """
     merits = []
     for number, epoch in enumerate(history, start=1):
-        merits.append((epoch.get("validation_f1", 0), -epoch.get("validation_loss", 0), number))
+        f1 = epoch.get("validation_f1", 0)
+        fit = -epoch.get("validation_loss", 0)
+        merits.append((f1, fit, number) if by == "f1" else (fit, f1, number))
     return max(merits)[-1]
 
 
@@ -107,7 +112,7 @@ class TrainingLog:
     """The finished epochs of one training. Stopped at any moment and started again, it ends with the same weights.
 
     Args:
-        config: gives `epochs`, `keep_best` and `patience`.
+        config: gives `epochs`, `keep_best`, `best_by` and `patience`.
         variables: the model's. If the checkpoint holds a state, they are set to it.
         checkpoint: where the state is kept after each epoch.
     """
@@ -127,7 +132,7 @@ class TrainingLog:
     def last_epoch(self) -> int:
         """Where training ends: after the config's epochs, or now if its patience has run out."""
         patience = self._config.patience
-        if patience and self.history and len(self.history) - best_epoch(self.history) >= patience:
+        if patience and self.history and len(self.history) - best_epoch(self.history, self._config.best_by) >= patience:
             return len(self.history)
         return self._config.epochs
 
@@ -153,7 +158,7 @@ class TrainingLog:
 
     def remember_if_best(self) -> None:
         """Copy the weights, if the config keeps the best epoch and the last one is that."""
-        if self._config.keep_best and best_epoch(self.history) == len(self.history):
+        if self._config.keep_best and best_epoch(self.history, self._config.best_by) == len(self.history):
             self._best_weights.clear()  # first, so that two copies are never held
             self._best_weights += [np.asarray(weight).copy() for weight in self._variables.weights]
 

@@ -13,10 +13,11 @@ _LEGEND_BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1),
 _MEAN_MARKER: dict[str, Any] = {"marker": "D", "markerfacecolor": "white", "markeredgecolor": "black", "markersize": 7}
 _LINE_STYLES = ({"color": BLUE}, {"color": ORANGE, "linestyle": "--"})
 _MOST_BARS = 40
+_FEWEST_FOR_A_BOX = 5  # runs. Quartiles of fewer would suggest a spread that nobody has measured
 
 
 def f1_boxplots(cells: Sequence[Cell], title: str, test_set: str = "") -> Figure | None:
-    """A box for each model's F1, with every run as a dot (Silva, section 5.7.1).
+    """A box for each model's F1, if it has five runs, and every run as a dot (Silva, section 5.7.1).
 
     Args:
         cells: each model in each scenario.
@@ -60,9 +61,13 @@ def _draw_boxplots(points: Sequence[tuple[str, str, float]], x: str, y: str, fig
     panels = runs.groupby("Panel", sort=False)
     all_axes = figure.subplots(1, len(panels), squeeze=False)[0]
     for axes, (panel, rows) in zip(all_axes, panels, strict=True):
-        plot = {"data": rows, "x": x, "y": y, "ax": axes}
-        sns.boxplot(**plot, hue=x, palette=colours, width=0.5, showfliers=False, showmeans=True, meanprops=_MEAN_MARKER)
-        sns.swarmplot(**plot, color="black", size=4, warn_thresh=1)
+        plot = {"x": x, "y": y, "order": rows[x].unique(), "ax": axes}
+        with_a_box = rows[rows.groupby(x)[y].transform("size") >= _FEWEST_FOR_A_BOX]
+        if len(with_a_box):
+            sns.boxplot(with_a_box, **plot, hue=x, palette=colours, width=0.5, showfliers=False, legend=False)
+        sns.swarmplot(rows, **plot, color="black", size=4, warn_thresh=1, zorder=4)
+        means = rows.groupby(x, sort=False)[y].mean()
+        axes.plot(range(len(means)), means, linestyle="", zorder=3, **_MEAN_MARKER)
         for name in axes.get_xticklabels():
             name.set_parse_math(False)  # a model may be named after a user's file
             if len(boxes) > 4:

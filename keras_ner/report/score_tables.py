@@ -4,17 +4,24 @@ Most take a script's `cells`, the `source` that names her table in silva.toml, s
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
 
 from keras_ner.evaluation.scores import Counts, Scores, macro, micro
+from keras_ner.evaluation.significance import interval_of_one_model
 from keras_ner.experiments.study import METRICS, Cell, percent
 from keras_ner.phrases import counted
 from keras_ner.report.claims import verdict, withheld
+from keras_ner.report.comparison import difference
 from keras_ner.report.parts import Entry, Published, Table, gap_text, mean_entry, mean_text, number, paired, published
 
 _MEANS = "CoNLL micro scores on MiniHAREM, in percent: mean ± standard deviation over the runs."
+_INTERVAL_AND_HOURS = (
+    "An interval covers the choice of seeds and of test documents. Hours are the mean training time of a run, on the "
+    "machine that its record names, which may have had other work."
+)
 _GAP = "The gap is our F1 minus Silva's."
 _QUANTILES = {"Minimum": 0, "Quartile 1": 0.25, "Median": 0.5, "Quartile 3": 0.75, "Maximum": 1}
 
@@ -50,14 +57,46 @@ def quoted_scores(source: str, title: str) -> Table:
 def beside_the_best(cells: Sequence[Cell], rivals: Mapping[str | None, str], title: str, *notes: str) -> Table:
     """Each of the `cells` beside the best published F1. `rivals` names that model, by gold standard."""
     best = published("Best")
-    table = Table(title, ["", *METRICS, "Runs", "Compared with", "Its F1", "Difference"])
+    table = Table(title, ["", *METRICS, "F1, 95%", "Runs", "Hours", "Compared with", "Its F1", "Difference"])
     for cell in cells:
         by_metric = {metric: _entry(cell.row, metric, cell.values(metric), best) for metric in cell.columns}
         scores = [mean_text(by_metric.get(metric)) for metric in METRICS]
         f1 = _entry(cell.row, "F1", cell.values(), best)
         comparison = [rivals.get(cell.scoring, ""), number(f1.published), withheld(cell) or gap_text(f1)]
-        table.add_row([cell.row, *scores, cell.run_count, *comparison], by_metric.values())
-    return table.with_notes(_MEANS, *notes)
+        table.add_row(
+            [cell.row, *scores, _interval(cell), cell.run_count, _hours(cell), *comparison], by_metric.values()
+        )
+    return table.with_notes(_MEANS, _INTERVAL_AND_HOURS, *notes)
+
+
+def own_scores(cells: Sequence[Cell], title: str, *notes: str, scorings: Sequence[str] = ()) -> Table:
+    """The F1 of each of the `cells` with its cost, its gain over the first, and its F1 in these further `scorings`."""
+    further_columns = [f"F1 {scoring}" for scoring in scorings]
+    table = Table(title, ["", "F1", "F1, 95%", "Gain [95%]", *further_columns, "Runs", "Hours"])
+    for cell in cells:
+        f1 = mean_entry(cell.row, "F1", cell.values())
+        further = []
+        for scoring, column in zip(scorings, further_columns, strict=True):
+            further.append(mean_entry(cell.row, column, replace(cell, scoring=scoring).values()))
+        gain = None if cell is cells[0] else difference(cell, cells[0])
+        texts = [mean_text(f1) or "no runs", _interval(cell), gain.text if gain else "", *map(mean_text, further)]
+        table.add_row([cell.row, *texts, cell.run_count, _hours(cell)], [f1, *further])
+    means = "CoNLL micro F1, in percent: mean ± standard deviation over the runs. A gain is over the first row."
+    return table.with_notes(means, _INTERVAL_AND_HOURS, *notes)
+
+
+def _interval(cell: Cell) -> str:
+    counts = cell.counts_by_document()
+    if not counts or len(counts) < 2:
+        return ""
+    low, high = interval_of_one_model(counts)
+    return f"[{low:.2f}, {high:.2f}]"
+
+
+def _hours(cell: Cell) -> str:
+    if not cell.records or cell.scoring:
+        return ""
+    return number(fmean(record.seconds for record in cell.records) / 3600)
 
 
 def accuracy(cells: Sequence[Cell], source: str, title: str) -> Table:

@@ -25,7 +25,7 @@ from keras_ner.encoding.source import resolve_encoder
 from keras_ner.errors import KerasNerError
 from keras_ner.models import prepare
 from keras_ner.models.inputs import windows_of
-from keras_ner.settings import BEST_RECIPE, TINY_ENCODER, BiLSTMConfig, WordBiLSTMConfig
+from keras_ner.settings import SHORT_RECIPE, TINY_ENCODER, BiLSTMConfig, WordBiLSTMConfig
 
 TEXTS = ["A tia Zulmira (Faro), d'Ávila, pagou R$ 1,50.", "Rui"]
 QUICK = {"window": 48, "learning_rate": 2e-3, "head_rate": 0.05, "mixed_precision": False}
@@ -74,7 +74,7 @@ def write_model(folder, family, kind=AutoModelForMaskedLM, spread=0.2):
 def deberta(tmp_path_factory):
     """A comparison of BERT with DeBERTa chooses the backend."""
     folder = write_model(tmp_path_factory.mktemp("encoders") / "deberta", "deberta-v2", spread=0.05)
-    prepare(replace(BEST_RECIPE, encoder=TINY_ENCODER), replace(BEST_RECIPE, encoder=str(folder)))
+    prepare(replace(SHORT_RECIPE, encoder=TINY_ENCODER), replace(SHORT_RECIPE, encoder=str(folder)))
     return folder
 
 
@@ -165,7 +165,7 @@ def test_two_steps_are_those_of_pytorchs_adamw_with_its_usual_groups(deberta, to
     from keras_ner.encoders.weights import read_architecture
     from keras_ner.models.fine_tuner import build_model, compile_model
 
-    config = replace(BEST_RECIPE, warm_up=0, learning_rate=0.01, head_rate=0.2, weight_decay=0.5)
+    config = replace(SHORT_RECIPE, warm_up=0, learning_rate=0.01, head_rate=0.2, weight_decay=0.5)
     model = build_model(config, read_architecture(deberta if torch_family else tiny_encoder_folder()), 3)
     compile_model(model, config, updates=4)
     encoder = model.get_layer("encoder")
@@ -196,7 +196,7 @@ def test_two_steps_are_those_of_pytorchs_adamw_with_its_usual_groups(deberta, to
 
 def small_config(model, deberta):
     shared = {"window": 24, "stride": 16, "epochs": 3, "batch_size": 8, "keep_best": True, "validation_share": 0.1}
-    tuner = replace(BEST_RECIPE, mixed_precision=False, head_rate=0.05, accumulation=2, **shared)
+    tuner = replace(SHORT_RECIPE, mixed_precision=False, head_rate=0.05, accumulation=2, **shared)
     return {
         "bert": replace(tuner, encoder=TINY_ENCODER, crf=True, features=("orthographic",)),
         "deberta": replace(tuner, encoder=str(deberta)),

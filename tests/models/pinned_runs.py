@@ -8,10 +8,10 @@ from keras_ner.features.extractor import FeatureExtractor
 from keras_ner.features.lexical import read_word_lists
 from keras_ner.features.pos import PosTagger
 from keras_ner.features.spotter import EntitySpotter
-from keras_ner.settings import ALL_FEATURES, BEST_RECIPE, TINY_ENCODER, BiLSTMConfig, CNNConfig, WordBiLSTMConfig
+from keras_ner.settings import ALL_FEATURES, SHORT_RECIPE, TINY_ENCODER, BiLSTMConfig, CNNConfig, WordBiLSTMConfig
 
 BILSTM = BiLSTMConfig(encoder=TINY_ENCODER, window=24, stride=16, units=8, learning_rate=0.05, batch_size=4, epochs=3)
-BERT = replace(BEST_RECIPE, encoder=TINY_ENCODER, mixed_precision=False, learning_rate=2e-3, head_rate=0.1, epochs=3)
+BERT = replace(SHORT_RECIPE, encoder=TINY_ENCODER, mixed_precision=False, learning_rate=2e-3, head_rate=0.1, epochs=3)
 WITH_FEATURES = {"features": ALL_FEATURES, "feature_size": 4}
 CONFIGS = {
     "bilstm": replace(BILSTM, **WITH_FEATURES),

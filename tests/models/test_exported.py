@@ -20,7 +20,7 @@ from keras_ner.encoding.source import resolve_encoder
 from keras_ner.errors import KerasNerError
 from keras_ner.models.exported import check_config
 from keras_ner.models.inputs import windows_of
-from keras_ner.settings import BERT_ML, BEST_RECIPE, XLM_R, BiLSTMConfig, CNNConfig, WordBiLSTMConfig
+from keras_ner.settings import BERT_ML, SHORT_RECIPE, XLM_R, BiLSTMConfig, CNNConfig, WordBiLSTMConfig
 
 LABEL = "<b>|[x](y)"
 TEXT = "A tia Zulmira (Faro), d'Ávila, pagou R$ 1,50 em 10/05."
@@ -91,8 +91,8 @@ def test_an_export_is_not_exported_again(exported, tmp_path):
 @pytest.mark.parametrize(
     ("config", "cause"),
     [
-        (replace(BEST_RECIPE, crf=True), "has no CRF"),
-        (replace(BEST_RECIPE, features=("pos",)), r"features \(pos\)"),
+        (replace(SHORT_RECIPE, crf=True), "has no CRF"),
+        (replace(SHORT_RECIPE, features=("pos",)), r"features \(pos\)"),
         (BiLSTMConfig(), "bilstm cannot be exported"),
         (WordBiLSTMConfig(), "word-bilstm cannot be exported"),
         (CNNConfig(), "cnn cannot be exported"),

@@ -20,10 +20,10 @@ from keras_ner.models import fitting
 from keras_ner.models.fine_tuner import build_model, compile_model
 from keras_ner.models.inputs import TAG, Window, stacked, windows_of
 from keras_ner.models.training import Job
-from keras_ner.settings import ALL_FEATURES, BERT_ML, BEST_RECIPE, TINY_ENCODER, FineTuneConfig
+from keras_ner.settings import ALL_FEATURES, BERT_ML, SHORT_RECIPE, TINY_ENCODER, FineTuneConfig
 
 CONFIG = replace(
-    BEST_RECIPE,
+    SHORT_RECIPE,
     encoder=TINY_ENCODER,
     window=32,
     stride=16,
@@ -74,7 +74,7 @@ def after_two_steps(policy="float32", epochs=2, overflow_in=None, **changes):
 
     In the epoch `overflow_in`, the last part gets a weight that overflows its gradient.
     """
-    config, random = replace(BEST_RECIPE, warm_up=0, freeze_embeddings=False, **changes), np.random.default_rng(0)
+    config, random = replace(SHORT_RECIPE, warm_up=0, freeze_embeddings=False, **changes), np.random.default_rng(0)
     tags = np.where(np.arange(7) < np.array([[7], [1], [0], [4], [2]]), random.integers(3, size=(5, 7)), -1)
     tables = np.stack([random.integers(9, size=(5, 7)), np.ones((5, 7)), tags], axis=-1).astype(np.int32)
     reader = SimpleNamespace(inputs=lambda windows: [stacked(windows)[..., 0], np.ones((len(windows), 7), bool)])
@@ -104,7 +104,7 @@ def test_an_accumulated_batch_gives_the_whole_batchs_update(crf, parts):
 
 
 def test_the_head_has_its_own_rate_and_biases_and_norms_do_not_decay():
-    config = replace(BEST_RECIPE, warm_up=0, learning_rate=0.01, head_rate=0.2, weight_decay=0.5, crf=True)
+    config = replace(SHORT_RECIPE, warm_up=0, learning_rate=0.01, head_rate=0.2, weight_decay=0.5, crf=True)
     model = build_model(config, SMALL, 3)
     compile_model(model, config, updates=10)
     for weight in model.trainable_weights:
@@ -196,7 +196,7 @@ def test_training_stopped_and_resumed_ends_with_the_same_weights(fit, same_weigh
         if checkpoint.find() and batch:
             raise KeyboardInterrupt
 
-    config = replace(BEST_RECIPE, encoder=TINY_ENCODER, window=16, stride=8, epochs=2, accumulation=2)
+    config = replace(SHORT_RECIPE, encoder=TINY_ENCODER, window=16, stride=8, epochs=2, accumulation=2)
     checkpoint = CacheEntry("checkpoints", "fine-tuner", ".npz")
     stop = keras.callbacks.LambdaCallback(on_train_batch_end=stop_in_the_second_epoch)
     with pytest.raises(KeyboardInterrupt):

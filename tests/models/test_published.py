@@ -21,7 +21,7 @@ from keras_ner.encoding.pieces import load_tokenizer
 from keras_ner.encoding.source import resolve_encoder
 from keras_ner.errors import KerasNerError
 from keras_ner.models.published import StatedTags, TextReader, tags_from_names
-from keras_ner.settings import BEST_RECIPE, XLM_R
+from keras_ner.settings import SHORT_RECIPE, XLM_R
 
 DSLIM = "dslim/bert-base-NER"
 
@@ -131,7 +131,7 @@ def test_a_corpus_or_a_mistyped_path_is_never_sent_to_the_hub(name, tmp_path, mo
 
 
 def words_read(tokenizer, text):
-    reader = TextReader(BEST_RECIPE, tokenizer, StatedTags(["O"]))
+    reader = TextReader(SHORT_RECIPE, tokenizer, StatedTags(["O"]))
     (windowed,) = reader.read([Document("1", text, tokenize(text))])
     pieces = tokenizer.convert_ids_to_tokens(windowed.table[windowed.word_rows, 0].tolist())
     return SimpleNamespace(spans=windowed.as_read.tokens, words=windowed.as_read.words, first_pieces=pieces)

@@ -59,7 +59,8 @@ def uninterrupted(command, tmp_path_factory):
 
 def test_training_prints_no_log_noise(uninterrupted):
     lines = uninterrupted[1].splitlines()
-    assert [line for line in lines if not line.startswith(("Run 1 of 1", "  epoch ", "  micro F1", "Wrote "))] == []
+    expected = ("Run 1 of 1", "Device: ", "  epoch ", "  micro F1", "Wrote ")
+    assert [line for line in lines if not line.startswith(expected)] == []
 
 
 def test_a_record_holds_no_local_path(uninterrupted, root):
