@@ -60,7 +60,7 @@ class Bar:
         _bars.advance(task.id)
         now = time.monotonic()
         is_due = now - max(self._started, Bar.last_line) >= SECONDS_BETWEEN_LINES
-        if is_due and task.visible and task.remaining and not console.is_terminal:
+        if is_due and task.visible and task.remaining and not console.is_interactive:
             seconds_left = (now - self._started) / (task.completed - self._done_before) * task.remaining
             console.print(f"  {task.description}: {task.completed} of {task.total}, {duration(seconds_left)} left")
             Bar.last_line = now
@@ -76,7 +76,7 @@ def bar(description: str, total: int, completed: int = 0, *, hidden: bool = Fals
         completed: those already done.
         hidden: whether to show nothing.
     """
-    starts_the_display = console.is_terminal and not hidden and not _bars.live.is_started
+    starts_the_display = console.is_interactive and not hidden and not _bars.live.is_started
     task = _bars.add_task(printable(description), total=total, completed=completed, visible=not hidden)
     _bars.advance(task, 0)  # starts the clock of the estimate
     if starts_the_display:

@@ -1,7 +1,7 @@
 """`keras_ner.compare`"""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import comb
 from pathlib import Path
 from typing import Any
@@ -102,12 +102,11 @@ def _configs(names: Sequence[str], settings: dict[str, Any]) -> dict[str, Config
     """By the title that the tables show."""
     if isinstance(names, str):
         names = names.split(",")
+    names = [str(name).strip() for name in names if str(name).strip()]
+    encoders = {_model_and_encoder(name)[1] for name in names}
     configs: dict[str, Config] = {}
-    for given_name in names:
-        name = str(given_name).strip()
-        if not name:
-            continue
-        title, config = _titled_config(name, settings)
+    for name in names:
+        title, config = _titled_config(name, settings, encoders)
         for other_title, other_config in configs.items():
             if other_title == title or other_config == config:
                 raise KerasNerError(f"The models {other_title} and {name} have the same name or the same settings.")
@@ -117,16 +116,30 @@ def _configs(names: Sequence[str], settings: dict[str, Any]) -> dict[str, Config
     return configs
 
 
-def _titled_config(name: str, settings: dict[str, Any]) -> tuple[str, Config]:
-    """A file's title is its stem. Of an encoder's folder, a title keeps only the last part."""
-    model, _, encoder = name.partition(":")
+def _model_and_encoder(name: str) -> tuple[str, str]:
     if os.path.isfile(name):  # noqa: PTH113 (a long name makes Path raise)
-        model, encoder = name, ""
+        return name, ""
+    model, _, encoder = name.partition(":")
+    return model, encoder.strip()
+
+
+def _short_name(encoder: str, encoders: Collection[str]) -> str:
+    """The fewest last parts of its name or path that tell the `encoder` from the other `encoders`."""
+    parts = Path(encoder).parts
+    others = [Path(other).parts for other in encoders if other != encoder]
+    for count in range(1, len(parts)):
+        if all(other[-count:] != parts[-count:] for other in others):
+            return "/".join(parts[-count:])
+    return encoder
+
+
+def _titled_config(name: str, settings: dict[str, Any], encoders: Collection[str]) -> tuple[str, Config]:
+    """A file's title is its stem."""
+    model, encoder = _model_and_encoder(name)
     title = Path(model).stem.lstrip("=+-@")
     if encoder:
-        encoder = encoder.strip()
         settings = settings | {"encoder": encoder}
-        title += f":{Path(encoder).name if Path(encoder).expanduser().is_dir() else encoder}"
+        title += f":{_short_name(encoder, encoders)}"
     config = named(model, settings)
     if encoder and not isinstance(config, EncoderConfig):
         raise KerasNerError(f"{model} has no encoder, so {name} is no model.")

@@ -56,6 +56,9 @@ def export(
     if format not in get_args(ExportFormat):
         raise KerasNerError(f"The format {format!r} is not one of: {', '.join(get_args(ExportFormat))}.")
     folder = Path(out).expanduser()
+    for place in (folder.resolve(), *folder.resolve().parents):
+        if place.name == "encoder" and model_folder.holds_a_model(place.parent):
+            raise KerasNerError(f"{folder} is part of a saved model. Export to another folder.")
     if format == "onnx":
         require_onnx("onnx", "onnxruntime")
         _check_onnx_destination(folder, overwrite=overwrite)
@@ -104,7 +107,7 @@ def _check_onnx_destination(folder: Path, *, overwrite: bool) -> None:
         raise _holds_a_saved_model(folder)
     if (folder / model_folder.MANIFEST).exists() and model_folder.read(folder).runtime == "own":
         raise _holds_a_saved_model(folder)
-    model_folder.check_destination(folder, overwrite=overwrite)
+    model_folder.check_destination(folder, overwrite=overwrite, onnx=True)
 
 
 def _holds_a_saved_model(folder: Path) -> KerasNerError:

@@ -56,7 +56,10 @@ class _PreparedTokenizer:
     """What `PieceTokenizer.save` wrote in `folder`, with the few members of transformers's tokenizer that we use."""
 
     def __init__(self, folder: Path) -> None:
-        self.backend_tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        try:
+            self.backend_tokenizer: Any = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        except Exception as error:
+            raise KerasNerError(f"Cannot load the tokenizer in {folder}: {error}") from error
         self.backend_tokenizer.encode_special_tokens = True
         self.special_tokens_map = read_json(folder / "special_tokens_map.json")
 
@@ -82,7 +85,7 @@ class PieceTokenizer:
     """
 
     def __init__(self, folder: Path, *, format_1: bool = False, prepared: bool = False) -> None:
-        self._tokenizer = _PreparedTokenizer(folder) if prepared else load_tokenizer(folder)
+        self._tokenizer: Any = _PreparedTokenizer(folder) if prepared else load_tokenizer(folder)
         self.special_tokens = {name: str(token) for name, token in self._tokenizer.special_tokens_map.items()}
         self.pad_id = self._special_id("pad_token")
 
@@ -100,7 +103,7 @@ class PieceTokenizer:
 
     def save(self, folder: Path) -> None:
         """Make a `folder` that loads with `prepared=True`, and gives the same pieces."""
-        folder.mkdir()
+        folder.mkdir(parents=True)
         (folder / "tokenizer.json").write_text(self._copy_of_backend().to_str(), "utf-8")
         (folder / "special_tokens_map.json").write_text(json.dumps(self.special_tokens, indent=1), "utf-8")
 
@@ -168,7 +171,8 @@ class PieceTokenizer:
         if not words:
             return {}
         distinct = list(dict.fromkeys(words))
-        texts = [self._as_written(word) for word in distinct]
+        # Half of a surrogate pair, which no tokenizer takes, becomes a question mark.
+        texts = [self._as_written(word).encode(errors="replace").decode() for word in distinct]
         # A word that reads "[SEP]" is text like any other.
         encoded = self._tokenizer(texts, add_special_tokens=False, split_special_tokens=True, verbose=False)
         pieces_of = {}

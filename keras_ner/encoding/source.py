@@ -1,6 +1,7 @@
 """Which encoder a name stands for, and where its files are."""
 
 import json
+import os
 import re
 import shutil
 import time
@@ -39,7 +40,7 @@ _REVISIONS = {
     XLM_R_LARGE: "c23d21b0620b635a76227c604d44e43a9f0ee389",
     TINY_ENCODER: "1",
 }
-PREPARED = "prepared"  # a saved model's folder for what transformers makes of the encoder's files
+PREPARED = "encoder/prepared"  # a saved model's folder for what transformers makes of the encoder's files
 _ARCHITECTURE = "architecture.json"
 
 
@@ -96,7 +97,9 @@ class EncoderSource:
         from keras_ner.layers.bert_encoder import Architecture
 
         if self.prepared:
-            return Architecture(**read_json(self.prepared / _ARCHITECTURE))
+            architecture = Architecture(**read_json(self.prepared / _ARCHITECTURE))
+            if not architecture.transformers_config:  # that could name code, so it comes only through our checks
+                return architecture
         return read_architecture(self.fetch(), format_1=self.format_1)
 
     def tokenizer(self) -> PieceTokenizer:
@@ -172,7 +175,7 @@ def resolve_encoder(encoder: str, *, online: bool = False) -> EncoderSource:
     if revision == _REVISIONS.get(name):
         return EncoderSource(name, revision)
 
-    folder = Path(encoder).expanduser()
+    folder = Path(os.path.expanduser(encoder))  # noqa: PTH111 (an unknown user makes Path raise)
     if folder.is_dir():
         return EncoderSource("folder", _folder_checksum(folder), folder)
 

@@ -9,11 +9,10 @@ from itertools import combinations
 
 import numpy as np
 
-from keras_ner.evaluation.significance import ALPHA
+from keras_ner.evaluation.significance import bootstrap_tail
 
 Interval = tuple[float, float]
 
-FEWEST_DOCUMENTS = 8  # for an interval, counted as `effective_documents` does. With fewer it would be too narrow
 FEWEST_DIFFERENT = 6  # documents on which two systems differ, for a p. With fewer, no p can be below 0.05
 _RESAMPLES = 1_999
 _PERMUTATIONS = 4_999
@@ -28,14 +27,6 @@ def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
 def f1_of(totals: np.ndarray) -> np.ndarray:
     """F1 from `totals` whose last axis is (correct, predicted, gold)."""
     return ratio(2 * totals[..., 0], totals[..., 1] + totals[..., 2])
-
-
-def effective_documents(entities: np.ndarray) -> float:
-    """How many documents of equal size these are worth, given each one's number of `entities` (Kish, 1965).
-
-    One long document among fifty short ones tells little more than it would alone.
-    """
-    return float(ratio(entities.sum() ** 2, np.square(entities).sum()))
 
 
 def bootstrap(counts: np.ndarray, scores: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
@@ -69,20 +60,13 @@ def bootstrap(counts: np.ndarray, scores: Callable[[np.ndarray], np.ndarray]) ->
 def interval_of(resampled: np.ndarray, entities: np.ndarray) -> Interval | None:
     """The 95% interval of one score, or None where it would mislead.
 
-    A plain percentile interval is too narrow for few documents. This is Hesterberg's (2015) expanded one, which
-    reaches further out by as much as Student's t does.
-
     Args:
         resampled: the score on each resample.
         entities: by document, how many the score rests on.
     """
-    from scipy import stats
-
-    documents = effective_documents(entities)
-    if documents < FEWEST_DOCUMENTS:
+    tail = bootstrap_tail(entities)
+    if tail is None:
         return None
-    reach = np.sqrt(documents / (documents - 1)) * stats.t.ppf(ALPHA / 2, documents - 1)
-    tail = stats.norm.cdf(reach)
     low, high = np.quantile(resampled, [tail, 1 - tail])
     if low == high:  # a system that made no mistake here can still make one elsewhere
         return None

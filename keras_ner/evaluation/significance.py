@@ -11,6 +11,7 @@ import numpy as np
 from keras_ner.evaluation.scores import Counts
 
 ALPHA = 0.05
+FEWEST_DOCUMENTS = 8  # for an interval, counted as `effective_documents` does. With fewer it would be too narrow
 _MOST_RUNS_FOR_AN_EXACT_P = 8
 _RESAMPLES = 10_000
 _RESAMPLES_AT_ONCE = 500  # so that a large test set needs little memory
@@ -98,10 +99,33 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
+def effective_documents(entities: np.ndarray) -> float:
+    """How many documents of equal size these are worth, given each one's number of `entities` (Kish, 1965).
+
+    One long document among fifty short ones tells little more than it would alone.
+    """
+    return float(entities.sum() ** 2 / max(np.square(entities).sum(), 1))
+
+
+def bootstrap_tail(entities: np.ndarray) -> float | None:
+    """The share of resamples to leave out at each end of a 95% interval, given each document's number of `entities`.
+
+    Leaving out 2.5% is too much for few documents. This is Hesterberg's (2015) expanded interval, which reaches
+    further out by as much as Student's t does. None if the documents are too few even for that.
+    """
+    from scipy import stats
+
+    documents = effective_documents(entities)
+    if documents < FEWEST_DOCUMENTS:
+        return None
+    reach = np.sqrt(documents / (documents - 1)) * stats.t.ppf(ALPHA / 2, documents - 1)
+    return float(stats.norm.cdf(reach))
+
+
 def interval_over_seeds_and_documents(
     first: Sequence[Sequence[Counts]], second: Sequence[Sequence[Counts]]
-) -> tuple[float, float]:
-    """A 95% interval, in points, for the first model's mean micro F1 minus the second's.
+) -> tuple[float, float] | None:
+    """A 95% interval, in points, for the first model's mean micro F1 minus the second's. None for too few documents.
 
     Each resample draws the test documents once, for both models, and then each model's runs. A bootstrap of a few
     runs understates how they vary, so the interval is widened wherever Welch's reaches further. The same counts
@@ -110,6 +134,9 @@ def interval_over_seeds_and_documents(
     Args:
         first, second: for each run of a model, the counts of each test document. Each needs two runs or more.
     """
+    tail = bootstrap_tail(np.array([counts.gold for counts in first[0]]))
+    if tail is None:
+        return None
     first_counts = _as_array(first)
     second_counts = _as_array(second)
     documents = first_counts.shape[1]
@@ -121,17 +148,20 @@ def interval_over_seeds_and_documents(
         first_means = _mean_of_drawn_runs(_f1(first_counts, times_drawn), random)
         second_means = _mean_of_drawn_runs(_f1(second_counts, times_drawn), random)
         differences.append(first_means - second_means)
-    low, high = np.quantile(np.concatenate(differences), [ALPHA / 2, 1 - ALPHA / 2])
+    low, high = np.quantile(np.concatenate(differences), [tail, 1 - tail])
 
     each_once = np.ones((1, documents))
     welch_low, welch_high = _welch_interval(_f1(first_counts, each_once)[0], _f1(second_counts, each_once)[0])
     return min(float(low), welch_low), max(float(high), welch_high)
 
 
-def interval_of_one_model(runs: Sequence[Sequence[Counts]]) -> tuple[float, float]:
+def interval_of_one_model(runs: Sequence[Sequence[Counts]]) -> tuple[float, float] | None:
     """Such an interval for one model's own mean F1, which is its lead over a model that finds nothing."""
     finds_nothing = [[Counts(0, 0, counts.gold) for counts in runs[0]]] * 2
-    low, high = interval_over_seeds_and_documents(runs, finds_nothing)
+    interval = interval_over_seeds_and_documents(runs, finds_nothing)
+    if interval is None:
+        return None
+    low, high = interval
     return max(low, 0), min(high, 100)
 
 

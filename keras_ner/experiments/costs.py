@@ -11,6 +11,7 @@ from functools import cache
 from keras_ner.cache import cache_folder
 from keras_ner.corpus.catalogue import MACMORPHO, CorpusFile
 from keras_ner.encoding.source import EncoderSource, resolve_encoder
+from keras_ner.errors import KerasNerError
 from keras_ner.experiments.datasets import Dataset
 from keras_ner.experiments.harem import Harem
 from keras_ner.features.extractor import needs_pos
@@ -70,7 +71,7 @@ def estimate(runs: Sequence[Needs]) -> str:
             cache_bytes[run.encoder] = run.cache_bytes
 
     slowness = 1.0
-    if sum(run.seconds for run in runs) >= _WORTH_MEASURING:
+    if sum(run.seconds for run in runs) + sum(shared_work.values()) >= _WORTH_MEASURING:
         slowness = _slowness()
     seconds = 0.0
     for run in runs:
@@ -102,7 +103,10 @@ def _slowness() -> float:
     from loky import ProcessPoolExecutor
 
     with ProcessPoolExecutor(1, env={"CUDA_VISIBLE_DEVICES": "-1", "PYTHONSAFEPATH": "1"}) as process:
-        return _PRODUCT_OPERATIONS_PER_SECOND / process.submit(_measure_products).result()
+        try:
+            return _PRODUCT_OPERATIONS_PER_SECOND / process.submit(_measure_products).result()
+        except Exception as error:  # whatever an import can raise, or the death of the process
+            raise KerasNerError(f"Keras does not start on this machine: {error}") from error
 
 
 def _measure_products() -> float:

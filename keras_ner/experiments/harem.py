@@ -57,7 +57,7 @@ class Harem(Dataset):
 
     @property
     def identity(self) -> dict[str, Any]:
-        identity = {
+        identity: dict[str, Any] = {
             "train": _file_identity(FIRST_HAREM),
             "test": _file_identity(MINI_HAREM),
             "scenario": self.scenario.name,

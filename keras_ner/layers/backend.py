@@ -152,10 +152,11 @@ traced = cache(as_graph)  # for a module's functions, which outlive every model
 
 
 def with_one_program(layers: Sequence[keras.Layer]) -> Sequence[Callable[..., Tensor]]:
-    """`layers` that differ only in their weights, as functions for tagging.
+    """The `layers` as functions for tagging.
 
     In a TensorFlow graph on a CPU, XLA compiles the first layer, and all run that program with their own weights.
-    Twelve layers are then traced and compiled in the time of one. Elsewhere the layers come back unchanged.
+    Twelve layers are then traced and compiled in the time of one. Elsewhere, or if they differ in their class or
+    in the shapes of their weights, the layers come back unchanged.
     """
     if keras.backend.backend() != "tensorflow" or has_gpu():
         return layers
@@ -163,6 +164,8 @@ def with_one_program(layers: Sequence[keras.Layer]) -> Sequence[Callable[..., Te
 
     first = layers[0]
     if tf.executing_eagerly() or first.compute_dtype != "float32":
+        return layers
+    if any(_structure(layer) != _structure(first) for layer in layers):
         return layers
 
     def first_with(weights: list[Tensor], *inputs: Tensor) -> Tensor:
@@ -176,6 +179,10 @@ def with_one_program(layers: Sequence[keras.Layer]) -> Sequence[Callable[..., Te
         return lambda *inputs, training: program(weights, *inputs)
 
     return [as_function(layer) for layer in layers]
+
+
+def _structure(layer: keras.Layer) -> tuple[Any, ...]:
+    return type(layer), [(weight.name, weight.shape, weight.dtype) for weight in layer.weights]
 
 
 def product_operations_per_second() -> float:

@@ -92,7 +92,7 @@ class BertEncoder(keras.layers.Layer):
         ]
         for layer in self._inner_layers():
             layer.trainable = self.trainable
-        # Set this for faster tagging, if no block has been replaced or adapted.
+        # Set this for faster tagging, if the blocks differ only in their weights.
         self.blocks_are_alike = False
 
     @staticmethod

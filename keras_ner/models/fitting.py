@@ -1,5 +1,6 @@
 """What the three Keras models give to `compile` and `fit`: a loss, the batches and the callbacks."""
 
+import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -45,7 +46,7 @@ def name_the_device() -> None:
         console.print(f"Device: the GPU {gpus()[0].name}, with {backend}.")
         return
     console.print(f"Device: the CPU ({instruction_set()}), with {backend}.")
-    if nvidia_gpus():
+    if shutil.which("nvidia-smi") and nvidia_gpus():
         warning = f"Warning: this machine has an NVIDIA GPU that {backend} cannot see. {_GPU_INSTALLS[backend]}"
         print(warning, file=sys.stderr)  # a worker's console is silent
 

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -26,8 +26,7 @@ CURVE = "learning_curve.png"
 WEIGHTS = "weights.safetensors"
 ONNX_GRAPH = "model.onnx"
 ONNX_WEIGHTS = "model.onnx.data"
-# All that a model owns, the manifest last.
-_ENTRIES = ("encoder", PREPARED, "features", ONNX_GRAPH, ONNX_WEIGHTS, WEIGHTS, CURVE, MANIFEST)
+_ENTRIES = ("encoder", "features", WEIGHTS, CURVE, MANIFEST)  # all that a model owns, the manifest last
 
 
 class Manifest(BaseModel):
@@ -60,9 +59,19 @@ def holds_a_model(folder: Path) -> bool:
     return (folder / MANIFEST).exists() or (folder / WEIGHTS).exists()
 
 
-def check_destination(folder: Path, *, overwrite: bool) -> None:
-    """Find what would stop `write` from saving in `folder`, before the training. `overwrite` allows an old model."""
-    taken = [name for name in _ENTRIES if os.path.lexists(folder / name)]
+def _entries(folder: Path, *, onnx: bool) -> tuple[str, ...]:
+    """What a new model replaces in `folder`. Unless it or the old one is `onnx`, a `model.onnx` is the user's own."""
+    with suppress(KerasNerError):
+        onnx = onnx or read(folder).runtime != "own"
+    return (ONNX_GRAPH, ONNX_WEIGHTS, *_ENTRIES) if onnx else _ENTRIES
+
+
+def check_destination(folder: Path, *, overwrite: bool, onnx: bool = False) -> None:
+    """Find what would stop `write` from saving in `folder`, before the training.
+
+    `overwrite` allows an old model, and `onnx` says that the new one is an export.
+    """
+    taken = [name for name in _entries(folder, onnx=onnx) if os.path.lexists(folder / name)]
     if taken and not (folder / MANIFEST).exists():
         raise KerasNerError(
             f"{folder} holds {taken[0]} but no saved model, so it is left alone. Choose another folder."
@@ -83,9 +92,10 @@ def write(folder: Path, manifest: Manifest, fill: Callable[[Path], None], *, ove
         fill: writes the model's own files in the folder that it is given.
         overwrite: whether an earlier model may be replaced.
     """
-    check_destination(folder, overwrite=overwrite)
+    onnx = manifest.runtime != "own"
+    check_destination(folder, overwrite=overwrite, onnx=onnx)
     try:
-        with output_folder(folder, replaces=_ENTRIES) as draft:
+        with output_folder(folder, replaces=_entries(folder, onnx=onnx)) as draft:
             fill(draft)
             checksums = {}
             for file in sorted(draft.rglob("*")):
@@ -133,7 +143,11 @@ def _check_files(folder: Path, manifest: Manifest) -> None:
         needed.add(manifest.encoder_file)
     if manifest.runtime != "own":
         needed |= {ONNX_GRAPH, ONNX_WEIGHTS}
+        if "encoder" in manifest.settings:
+            needed.add(f"{PREPARED}/tokenizer.json")
     for name in sorted(needed):
+        if Path(name).anchor or ".." in Path(name).parts:
+            raise damaged(folder, f"{MANIFEST} names {name}, which is outside it")
         if not (folder / name).is_file():
             raise damaged(folder, f"{name} is missing")
         if sha256(folder / name) != manifest.files.get(name):

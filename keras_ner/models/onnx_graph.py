@@ -12,6 +12,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from keras_ner.corpus.catalogue import SAMPLE, files_of
 from keras_ner.corpus.reading import read
 from keras_ner.models.inputs import PieceReader
 from keras_ner.models.model_folder import ONNX_GRAPH, ONNX_WEIGHTS
@@ -50,7 +51,7 @@ def _find_outliers(graph: "Graph", reader: PieceReader, folder: Path) -> dict[st
     BERT has a few that are twenty times the rest, whatever the text. So the package's own sample shows them,
     and an export does not depend on any text of the user's.
     """
-    words = [word for document in read("sample") for word in document.words]
+    words = [word for document in read(*files_of(SAMPLE)) for word in document.words]
     ids = reader.tokenizer.split(words[:_SAMPLE_PIECES]).ids[:_SAMPLE_PIECES]
     windows = np.array(reader.windowing.cut(ids, reader.tokenizer.pad_id), np.int32)
     graph.save(folder, list(graph.dense_inputs.values()))

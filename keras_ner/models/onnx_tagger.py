@@ -12,7 +12,7 @@ import safetensors.numpy
 
 from keras_ner.errors import KerasNerError
 from keras_ner.models.inputs import PieceReader, Window
-from keras_ner.models.model_folder import ONNX_GRAPH, WEIGHTS, Manifest, damaged
+from keras_ner.models.model_folder import MANIFEST, ONNX_GRAPH, WEIGHTS, Manifest, damaged
 from keras_ner.models.tagger import Reader, WindowTagger
 from keras_ner.models.word_bilstm import WordReader
 from keras_ner.settings import CNNConfig, Config, WordBiLSTMConfig
@@ -34,7 +34,7 @@ def open_session(folder: Path) -> Any:
     onnxruntime.disable_telemetry_events()  # in case it was imported before `keras_ner` could turn them off
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    options.log_severity_level = 3  # errors only
+    options.log_severity_level = 4  # its errors are raised too, so they need no log
     return onnxruntime.InferenceSession(
         folder / ONNX_GRAPH,
         options,
@@ -60,8 +60,13 @@ def load(config: Config, folder: Path, manifest: Manifest) -> "OnnxTagger":
 
     # In int8 a batch shares the scale of its inputs. Alone, a window gets the same tags whatever else is tagged.
     batch_size = 1 if manifest.runtime == "onnx-int8" else _FLOAT32_BATCH_SIZE
-    transitions = safetensors.numpy.load_file(folder / WEIGHTS).get(TRANSITIONS)
-    return OnnxTagger(config, reader, session, batch_size, transitions=transitions)
+    transitions: Any = safetensors.numpy.load_file(folder / WEIGHTS).get(TRANSITIONS)
+    tagger = OnnxTagger(config, reader, session, batch_size, transitions=transitions)
+    tags = len(reader.tags)
+    (logits,) = session.get_outputs()
+    if logits.shape[-1] != tags or (config.crf and np.shape(transitions) != (tags, tags)):
+        raise damaged(folder, f"{MANIFEST} does not fit the weights")
+    return tagger
 
 
 @dataclass
@@ -82,7 +87,10 @@ class OnnxTagger(WindowTagger):
         if not getattr(self.config, "spurious_labels", False):  # any length runs, so all needless padding can go
             longest = max(inputs[1].sum(axis=1).max(), 1)
             inputs = [array[:, :longest] for array in inputs]
-        (logits,) = self.model.run(None, dict(zip(("pieces", "mask", "features"), inputs, strict=False)))
+        try:
+            (logits,) = self.model.run(None, dict(zip(("pieces", "mask", "features"), inputs, strict=False)))
+        except Exception as error:
+            raise KerasNerError(f"ONNX Runtime cannot run this model, whose folder may be damaged: {error}") from error
         return logits
 
     def _crf_transitions(self) -> np.ndarray:

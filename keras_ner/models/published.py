@@ -32,8 +32,10 @@ _LONGEST_WINDOW = 512  # ModernBERT reads 8,192 pieces, but is seldom fine-tuned
 _BATCH_SIZE = 8
 
 _UNNAMED = re.compile(r"(LABEL_)?\d+", re.IGNORECASE)
-_PREFIX_FIRST = re.compile(r"(?P<prefix>[BIMELSU])[-_](?P<label>.+)", re.IGNORECASE)
-_PREFIX_LAST = re.compile(r"(?P<label>.+)[-_](?P<prefix>[BIMELSU])")
+_SPECIAL = re.compile(r"\[.*\]|<.*>")  # such as [CLS] and <unk>
+_ONLY_LABEL = "ENTITY"  # of a model whose tags are just B, I and O
+_PREFIX_FIRST = re.compile(r"(?P<prefix>[BIMELSU])[-_:](?P<label>.+)", re.IGNORECASE)
+_PREFIX_LAST = re.compile(r"(?P<label>.+)[-_:](?P<prefix>[BIMELSU])")
 # Tensors that a classifier's files may hold without using them. Any other is a layer that we would leave out.
 _UNUSED = re.compile(r"(embeddings|encoder|pooler|cls|lm_head)\.")
 
@@ -53,6 +55,11 @@ def load(source: EncoderSource, name: str) -> WindowTagger["TextReader"]:
     folder = source.fetch()
     architecture = read_architecture(folder)
     tokenizer = load_tokenizer(folder)
+    if not tokenizer.is_fast:
+        raise KerasNerError(
+            f"{name} has a tokenizer that gives no offsets in the text ({type(tokenizer).__name__}). "
+            "Run it with transformers, and score its predictions as a file."
+        )
     window = int(min(architecture.longest_window, tokenizer.model_max_length, _LONGEST_WINDOW))
     config = _config(source, window, getattr(stated, EXPORT_KEY, None), name)
     model = build_model(config, architecture, len(tags))
@@ -123,9 +130,11 @@ def tags_from_names(names: Sequence[str], model: str) -> list[str]:
         raise KerasNerError(f"{model} has no tag O, so it does not find entities. Its tags: {listed(names, most=8)}.")
 
     prefixed = _prefixed_tags(names)
+    if not prefixed and {"B", "I"} <= set(names):
+        prefixed = {name: f"{name.replace('M', 'I')}-{_ONLY_LABEL}" for name in names if name in set("BIMELSU")}
     tags = []
     for name in names:
-        if name in ("O", "o", "0") or name.strip("[]<>").upper() in SPURIOUS:
+        if name in ("O", "o", "0") or name.upper() in SPURIOUS or _SPECIAL.fullmatch(name):
             tags.append(OUTSIDE)
         else:
             tags.append(prefixed.get(name, f"I-{name}"))

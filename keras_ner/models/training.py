@@ -147,7 +147,7 @@ class TrainingLog:
 
     def report(self) -> None:
         """Print a line on the last epoch, unless a terminal shows a bar instead."""
-        if console.is_terminal:
+        if console.is_interactive:
             return
         epoch = self.history[-1]
         line = f"  epoch {len(self.history)} of {self._config.epochs}: loss {epoch['loss']:.4f}"

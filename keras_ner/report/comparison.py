@@ -6,6 +6,7 @@ from typing import NamedTuple
 from keras_ner.evaluation.scores import Counts
 from keras_ner.evaluation.significance import (
     ALPHA,
+    FEWEST_DOCUMENTS,
     Comparison,
     compare,
     interval_over_seeds_and_documents,
@@ -40,8 +41,9 @@ def difference(first: Cell, second: Cell) -> Difference | None:
     first_counts = first.counts_by_document()
     second_counts = second.counts_by_document()
     if first_counts and second_counts and _share_a_test_set([*first_counts, *second_counts]):
-        low, high = interval_over_seeds_and_documents(first_counts, second_counts)
-        return Difference(test, low, high, covers_documents=True)
+        interval = interval_over_seeds_and_documents(first_counts, second_counts)
+        if interval:
+            return Difference(test, *interval, covers_documents=True)
     return Difference(test, *test.interval, covers_documents=False)
 
 
@@ -58,7 +60,7 @@ def interval_note(differences: Mapping[str, Difference | None]) -> str:
     seeds_only = [name for name, gap in differences.items() if gap and not gap.covers_documents]
     if seeds_only:
         note += f" For {', '.join(seeds_only)}, it is Welch's and covers the seeds only, "
-        note += "since the runs lack counts by document on one test set."
+        note += f"since the runs lack counts for {FEWEST_DOCUMENTS} or more documents of one test set."
     return note
 
 

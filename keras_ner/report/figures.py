@@ -72,7 +72,7 @@ def _draw_boxplots(points: Sequence[tuple[str, str, float]], x: str, y: str, fig
             name.set_parse_math(False)  # a model may be named after a user's file
             if len(boxes) > 4:
                 name.set(rotation=25, ha="right")
-        axes.set_title(str(panel))
+        axes.set(title=str(panel), xlim=(-0.5, len(means) - 0.5))
         axes.grid(axis="y", alpha=0.3)
         axes.set_axisbelow(True)
     keys = [

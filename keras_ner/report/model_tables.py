@@ -14,7 +14,14 @@ from keras_ner.corpus.document import Document
 from keras_ner.evaluation.measures import drawn_together
 from keras_ner.evaluation.resampling import Interval
 from keras_ner.evaluation.scores import Counts, balanced_accuracy, macro, micro, weighted
-from keras_ner.evaluation.significance import ALPHA, corrected_t_test, holm, interval_of_one_model, seeds_needed
+from keras_ner.evaluation.significance import (
+    ALPHA,
+    FEWEST_DOCUMENTS,
+    corrected_t_test,
+    holm,
+    interval_of_one_model,
+    seeds_needed,
+)
 from keras_ner.experiments.store import DocumentCounts
 from keras_ner.experiments.study import Cell
 from keras_ner.report.comparison import difference, interval_note
@@ -31,6 +38,7 @@ class _Test(NamedTuple):
     interval: Interval
     p: float
     first_is_ahead: bool
+    covers_documents: bool = True  # whether the interval does
 
 
 def comparison_report(cells: Sequence[Cell], test: Sequence[Document] = ()) -> Report:
@@ -40,9 +48,14 @@ def comparison_report(cells: Sequence[Cell], test: Sequence[Document] = ()) -> R
     intervals = {}
     for cell in cells:
         counts = cell.counts_by_document()
-        if counts and len(counts) > 1:
-            intervals[cell.model] = interval_of_one_model(counts)
-    means = _means(cells, intervals, "F1's interval covers the choice of seeds and of test documents.")
+        interval = interval_of_one_model(counts) if counts and len(counts) > 1 else None
+        if interval:
+            intervals[cell.model] = interval
+    means_note = (
+        "F1's interval covers the choice of seeds and of test documents. "
+        f"It needs two seeds and {FEWEST_DOCUMENTS} documents, or more if they differ in size."
+    )
+    means = _means(cells, intervals, means_note)
 
     gaps = {}
     tests = {}
@@ -51,14 +64,14 @@ def comparison_report(cells: Sequence[Cell], test: Sequence[Document] = ()) -> R
         if gap:
             is_ahead = gap.test.effect_size > 0
             tests[first.model, second.model] = _Test(
-                gap.test.difference, (gap.low, gap.high), gap.test.p_two_sided, is_ahead
+                gap.test.difference, (gap.low, gap.high), gap.test.p_two_sided, is_ahead, gap.covers_documents
             )
     note = (
         f"Two-sided Mann-Whitney tests on micro F1, judged at {ALPHA} after Holm's correction. They cover the choice "
         f"of seed, and not that of the test set. {interval_note(gaps)}"
     )
     warning = too_few_seeds(len(cells), min(len(cell.records) for cell in cells))
-    differences = _differences(cells, tests, note, warning)
+    differences = _differences(cells, tests, note, warning, {})
     return Report(means, _by_label(cells), differences, f1_boxplots(cells, "Micro F1 over seeds", test_set="Test set"))
 
 
@@ -78,16 +91,19 @@ def folds_report(cells: Sequence[Cell], folds: int, test_to_train: float) -> Rep
             (low, high), _ = result
             intervals[model] = max(low, 0), min(high, 100)
     tests = {}
+    constant_gaps = {}
     for first, second in combinations(by_fold, 2):
         gaps = (by_fold[first] - by_fold[second]).tolist()
         result = corrected_t_test(gaps, test_to_train)
         if result:
             tests[first, second] = _Test(fmean(gaps), *result, fmean(gaps) > 0)
+        else:
+            constant_gaps[first, second] = fmean(gaps)
 
     pooled = [_pooled(cell, folds) for cell in cells]
     means_note = (
-        "A score counts all the folds' test sets together. F1's interval is that of the mean over the folds, by the "
-        "method of the tests."
+        "A score counts all the folds' test sets together, except the last. That is the mean of the folds' F1, which "
+        "the interval, the tests and the figure are about. The two differ where the folds differ in size."
     )
     tests_note = (
         f"Nadeau and Bengio's corrected t-test on the folds' micro F1, two-sided, judged at {ALPHA} after Holm's "
@@ -95,9 +111,9 @@ def folds_report(cells: Sequence[Cell], folds: int, test_to_train: float) -> Rep
         "test and its interval cover the choice of seeds and of documents."
     )
     return Report(
-        _means(pooled, intervals, means_note),
+        _means(pooled, intervals, means_note, {model: fmean(scores) for model, scores in by_fold.items()}),
         _by_label(pooled),
-        _differences(cells, tests, tests_note, None),
+        _differences(cells, tests, tests_note, None, constant_gaps),
         f1_boxplots(cells, "Micro F1 over folds and seeds", test_set="Test folds"),
     )
 
@@ -138,7 +154,9 @@ def too_few_seeds(models: int, seeds: int) -> str | None:
     return f"Too few seeds: with {seeds}, no difference can be significant. {needed}."
 
 
-def _means(cells: Sequence[Cell], intervals: Mapping[str, Interval], note: str) -> Table:
+def _means(
+    cells: Sequence[Cell], intervals: Mapping[str, Interval], note: str, fold_means: Mapping[str, float] | None = None
+) -> Table:
     rows, entries = [], []
     for cell in cells:
         by_run = []
@@ -156,11 +174,18 @@ def _means(cells: Sequence[Cell], intervals: Mapping[str, Interval], note: str) 
             interval = f"[{low:.2f}, {high:.2f}]"
             entries.append(Entry(cell.model, "F1, interval low", None, low, None, len(cell.records)))
             entries.append(Entry(cell.model, "F1, interval high", None, high, None, len(cell.records)))
+        if fold_means:
+            interval = f"{fold_means[cell.model]:.2f} {interval}".strip()
+            entries.append(
+                Entry(cell.model, "F1, mean of the folds", None, fold_means[cell.model], None, len(cell.records))
+            )
         rows.append([*row, str(len(cell.records)), interval])
-    counting = (
-        "CoNLL counting, in percent: mean ± standard deviation over the seeds. The first three are micro averages."
-    )
-    return Table("Scores on the test set", ["", *_MEAN_COLUMNS, "Seeds", "F1, 95%"], rows, entries, [counting, note])
+    spread = ": mean ± standard deviation over the seeds" if len(cells[0].records) > 1 else ""
+    counting = f"CoNLL counting, in percent{spread}. The first three are micro averages."
+    title, last_column = "Scores on the test set", "F1, 95%"
+    if fold_means:
+        title, last_column = "Scores on the test folds", "Folds' F1 [95%]"
+    return Table(title, ["", *_MEAN_COLUMNS, "Seeds", last_column], rows, entries, [counting, note])
 
 
 def _by_label(cells: Sequence[Cell]) -> Table:
@@ -175,15 +200,22 @@ def _by_label(cells: Sequence[Cell]) -> Table:
 
 
 def _differences(
-    cells: Sequence[Cell], tests: Mapping[tuple[str, str], _Test], note: str, warning: str | None
+    cells: Sequence[Cell],
+    tests: Mapping[tuple[str, str], _Test],
+    note: str,
+    warning: str | None,
+    constant_gaps: Mapping[tuple[str, str], float],
 ) -> Table:
-    """With a `warning` that the seeds are too few, no pair gets a finding."""
+    """With a `warning` that the seeds are too few, no pair gets a finding. Nor does one of the `constant_gaps`."""
     corrected = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True))
     notes = [warning, note] if warning else [note]
     table = Table("Differences", ["", "Difference [95%]", "p", "p, Holm", "Finding"], notes=notes)
     for first, second in combinations([cell.model for cell in cells], 2):
         name = f"{first} vs {second}"
         finding = "too few seeds to tell" if warning else "no significant difference"
+        if (first, second) in constant_gaps:
+            table.add_row([name, f"{constant_gaps[first, second]:+.2f}", "", "", "no test: the same in every fold"])
+            continue
         if (first, second) not in tests:
             table.add_row([name, "", "", "", finding])
             continue
@@ -192,7 +224,7 @@ def _differences(
         low, high = test.interval
         if p_holm < ALPHA and not warning:
             finding = f"{first if test.first_is_ahead else second} is better"
-            if low <= 0 <= high:
+            if low <= 0 <= high or not test.covers_documents:
                 finding += ", on this test set only"
         values = {"F1 difference": test.difference, "interval low": low, "interval high": high}
         values |= {"p two-sided": test.p, "p Holm": p_holm}

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pylatexenc.latexencode import unicode_to_latex
@@ -14,6 +15,9 @@ from keras_ner.report.parts import MISSING_RUNS, Entry, Figure, Section, Table
 
 _MARKDOWN_SYNTAX = re.compile(r"([\\`*_<>|$&]|\](?=\())")
 _FORMULA_START = r"^(?=[=+@-])"
+_OTHER_LETTERS = re.compile(r"([^\W\x00-\xff]+)")  # beyond Latin-1, which LaTeX's default fonts lack
+_LATEX_ROWS = 40  # that fit a page
+_LATEX_HEADING = 16  # characters. A longer heading such as bert:ENCODER gets two lines
 
 
 def write(sections: Sequence[Section], results: Path, name: str) -> list[Path]:
@@ -90,12 +94,18 @@ def latex(sections: Sequence[Section]) -> str:
     lines = [r"% Needs \usepackage{booktabs} and \usepackage{adjustbox}."]
     for section in sections:
         for table in section.report.tables:
-            lines += _latex_table(table, section.preamble)
+            for first in range(0, len(table.rows), _LATEX_ROWS):
+                title = f"{table.title} (continued)" if first else table.title
+                page = replace(table, title=title, rows=table.rows[first : first + _LATEX_ROWS])
+                lines += _latex_table(page, section.preamble)
+    if any(map(_OTHER_LETTERS.search, lines)):
+        lines.insert(1, "% Some of its letters need XeLaTeX or LuaLaTeX, and a font that has them.")
     return "\n".join(lines) + "\n"
 
 
 def _latex_table(table: Table, preamble: Sequence[str]) -> list[str]:
-    header, *rows = [" & ".join(row) + r" \\" for row in table.escaped(_latex_cell)]
+    _, *cells = table.escaped(_latex_cell)
+    header, *rows = [" & ".join(row) + r" \\" for row in (map(_latex_heading, table.header), *cells)]
     columns = ""
     for column in range(len(table.header)):
         if table.is_long(column):
@@ -105,7 +115,7 @@ def _latex_table(table: Table, preamble: Sequence[str]) -> list[str]:
     footer = _latex_text(" ".join([*preamble, *table.notes]))
     return [
         r"\begin{table}[htbp]",
-        rf"\caption{{{_latex_text(table.title)}}}",
+        rf"\caption{{{_latex_text(table.title)}}}\smallskip",
         r"\centering\begin{adjustbox}{max width=\linewidth}",
         rf"\begin{{tabular}}{{{columns}}}",
         *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
@@ -116,7 +126,16 @@ def _latex_table(table: Table, preamble: Sequence[str]) -> list[str]:
 
 
 def _latex_text(text: str) -> str:
-    return unicode_to_latex(printable(text))
+    parts = _OTHER_LETTERS.split(printable(text))  # every second part is such letters, which stay as they are
+    parts[::2] = [unicode_to_latex(part, unknown_char_warning=False) for part in parts[::2]]
+    return "".join(parts)
+
+
+def _latex_heading(text: str) -> str:
+    model, colon, encoder = text.partition(":")
+    if len(text) <= _LATEX_HEADING or not encoder:
+        return _latex_cell(text)
+    return rf"\shortstack[r]{{{_latex_cell(model + colon)}\\{_latex_cell(encoder)}}}"
 
 
 def _latex_cell(text: str) -> str:

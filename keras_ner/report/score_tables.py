@@ -89,8 +89,8 @@ def _interval(cell: Cell) -> str:
     counts = cell.counts_by_document()
     if not counts or len(counts) < 2:
         return ""
-    low, high = interval_of_one_model(counts)
-    return f"[{low:.2f}, {high:.2f}]"
+    interval = interval_of_one_model(counts)
+    return f"[{interval[0]:.2f}, {interval[1]:.2f}]" if interval else ""
 
 
 def _hours(cell: Cell) -> str:

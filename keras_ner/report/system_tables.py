@@ -6,9 +6,9 @@ from typing import Any
 
 from keras_ner.evaluation.evaluation import Difference, Evaluation
 from keras_ner.evaluation.measures import Measure
-from keras_ner.evaluation.resampling import FEWEST_DIFFERENT, FEWEST_DOCUMENTS
+from keras_ner.evaluation.resampling import FEWEST_DIFFERENT
 from keras_ner.evaluation.scores import total
-from keras_ner.evaluation.significance import ALPHA
+from keras_ner.evaluation.significance import ALPHA, FEWEST_DOCUMENTS
 from keras_ner.palette import BLUE
 from keras_ner.phrases import counted, printable
 from keras_ner.report.parts import Entry, Figure, Report, Section, Table

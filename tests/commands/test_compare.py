@@ -11,10 +11,15 @@ from keras_ner.settings import BERT_ML, XLM_R
 def test_each_model_may_name_its_own_encoder_and_the_others_share_one(tmp_path):
     configs = comparing._configs([f"bert:{XLM_R}", f"bert+crf:{tmp_path}", "bilstm"], {"encoder": BERT_ML})
     assert {title: config.encoder for title, config in configs.items()} == {
-        f"bert:{XLM_R}": XLM_R,
+        "bert:xlm-roberta-base": XLM_R,
         f"bert+crf:{tmp_path.name}": str(tmp_path),
         "bilstm": BERT_ML,
     }
+
+
+def test_a_title_keeps_as_much_of_an_encoders_path_as_tells_it_from_the_others():
+    configs = comparing._configs(["bert:runs/a/final", "bert:runs/b/final", "bert+crf:runs/a/final"], {})
+    assert list(configs) == ["bert:a/final", "bert:b/final", "bert+crf:a/final"]
 
 
 @pytest.mark.parametrize(

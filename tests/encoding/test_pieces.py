@@ -33,6 +33,12 @@ def test_a_word_that_looks_like_a_special_token_is_text(thesis_tokenizer):
     assert spelled(thesis_tokenizer, ["[SEP]"]) == ["[", "SEP", "]"]
 
 
+def test_a_prepared_tokenizer_gives_the_pieces_of_the_one_that_it_was_saved_from(thesis_tokenizer, tmp_path):
+    thesis_tokenizer.save(tmp_path / "prepared")
+    words = ["Jim", "avó", "[SEP]", "\xad", "Brejolândia", "\ud800"]
+    assert PieceTokenizer(tmp_path / "prepared", prepared=True).split(words) == thesis_tokenizer.split(words)
+
+
 def write_word_pieces(folder, normalizer, stated, family="bert"):
     tokenizer = Tokenizer(models.WordPiece({piece: id for id, piece in enumerate(VOCABULARY)}, unk_token="[UNK]"))
     if normalizer is not None:
@@ -104,6 +110,8 @@ def test_roberta_gets_the_pieces_of_running_text_from_a_copy_of_its_small_files(
             shutil.copy(tmp_path / name, tmp_path / "copy")
     words = ["Zulmira", ",", "a", "avó", ",", "chegou", "."]
     assert spelled(PieceTokenizer(tmp_path / "copy"), words) == reference.encode(text).tokens
+    PieceTokenizer(tmp_path / "copy").save(tmp_path / "prepared")
+    assert spelled(PieceTokenizer(tmp_path / "prepared", prepared=True), words) == reference.encode(text).tokens
 
 
 @pytest.mark.slow

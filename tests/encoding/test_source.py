@@ -7,7 +7,7 @@ import pytest
 
 from keras_ner.cache import fingerprint, sha256
 from keras_ner.encoding import source
-from keras_ner.encoding.source import EncoderSource, resolve_encoder
+from keras_ner.encoding.source import PREPARED, EncoderSource, resolve_encoder
 from keras_ner.errors import KerasNerError
 from keras_ner.settings import TINY_ENCODER, BiLSTMConfig
 
@@ -115,3 +115,13 @@ def test_a_failed_download_is_an_error_and_never_another_encoder(monkeypatch):
     monkeypatch.setattr(huggingface_hub, "snapshot_download", refuse)
     with pytest.raises(KerasNerError, match="Could not download someone/bert"):
         EncoderSource("someone/bert", "0" * 40).fetch()
+
+
+def test_a_saved_models_prepared_files_cannot_hand_transformers_a_config(tmp_path):
+    source = resolve_encoder(TINY_ENCODER)
+    source.save(source.tokenizer(), tmp_path)
+    file = tmp_path / PREPARED / "architecture.json"
+    stated = json.loads(file.read_text()) | {"transformers_config": '{"attn_implementation": "owner/code"}'}
+    file.write_text(json.dumps(stated))
+    saved = EncoderSource("folder", "0", tmp_path / "encoder", prepared=tmp_path / PREPARED)
+    assert saved.architecture() == source.architecture()

@@ -80,13 +80,17 @@ def simulated_models(random, gain, seed_sd, document_sd, seeds=5, documents=40):
     return models
 
 
-@pytest.mark.parametrize(("seed_sd", "document_sd"), [(0.002, 0.08), (0.03, 0), (0.015, 0.05)])
-def test_the_interval_over_seeds_and_documents_covers_the_true_gain(seed_sd, document_sd, monkeypatch):
+@pytest.mark.parametrize(
+    ("seed_sd", "document_sd", "documents"), [(0.002, 0.08, 40), (0.03, 0, 40), (0.015, 0.05, 40), (0.002, 0.08, 14)]
+)
+def test_the_interval_over_seeds_and_documents_covers_the_true_gain(seed_sd, document_sd, documents, monkeypatch):
     monkeypatch.setattr("keras_ner.evaluation.significance._RESAMPLES", 500)
     random = np.random.RandomState(1)
     covered = []
     for _ in range(200):
-        low, high = interval_over_seeds_and_documents(*simulated_models(random, 0.02, seed_sd, document_sd))
+        low, high = interval_over_seeds_and_documents(
+            *simulated_models(random, 0.02, seed_sd, document_sd, documents=documents)
+        )
         covered.append(low <= 2 <= high)
     assert 0.91 <= np.mean(covered) < 1  # 0.91 is under three standard errors below 0.95
 

@@ -21,3 +21,8 @@ def test_the_estimate_is_for_the_machine_at_hand(slow_machine):
 def test_mixed_precision_counts_only_where_the_processor_has_it(slow_machine, monkeypatch, has_bfloat16, hours):
     monkeypatch.setattr(costs, "processor_has_bfloat16", lambda: has_bfloat16)
     assert hours in estimate([Needs(3 * 3600, (), mixed_precision=True)])
+
+
+@pytest.mark.slow
+def test_another_process_measures_the_machine():
+    assert 0.001 < costs._slowness() < 1000  # in the reference machine's units, on any machine

@@ -28,6 +28,16 @@ def test_one_program_for_all_blocks_gives_what_each_block_gives_and_follows_thei
     np.testing.assert_allclose(model.predict_on_batch(ids[:1, :3]), model(ids[:1, :3]), atol=1e-5)
 
 
+def test_a_block_that_has_been_adapted_runs_its_own_code():
+    encoder = BertEncoder.from_pretrained("tiny-random")
+    encoder.blocks_are_alike = True
+    encoder.blocks[-1].query.enable_lora(2, b_initializer="ones")
+    pieces = keras.Input((None,), dtype="int32")
+    model = keras.Model(pieces, encoder(pieces)[-1])
+    ids = np.array([[2, 40, 41, 3]], np.int32)
+    np.testing.assert_allclose(model.predict_on_batch(ids), model(ids), atol=1e-5)
+
+
 def test_weights_that_share_memory_with_numpy_can_be_trained_and_leave_their_source_alone():
     values = np.arange(6, dtype=np.float16).reshape(2, 3)
     variable = keras.Variable(backend.blank_weights, shape=(3, 2))

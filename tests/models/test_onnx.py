@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import keras_ner
+from keras_ner.cache import sha256
 from keras_ner.cli.main import app
 from keras_ner.corpus.document import Document
 from keras_ner.errors import KerasNerError
@@ -127,13 +128,83 @@ def test_an_int8_export_does_not_claim_the_scores_of_its_model(int8_export):
     assert keras_ner.load(int8_export).scores is None
 
 
-@pytest.mark.parametrize("name", ["model.onnx", "model.onnx.data", "prepared/tokenizer.json"])
+@pytest.mark.parametrize("name", ["model.onnx", "model.onnx.data", "encoder/prepared/tokenizer.json"])
 def test_a_damaged_file_is_named(int8_export, tmp_path, name):
     shutil.copytree(int8_export, tmp_path / "copy")
     with (tmp_path / "copy" / name).open("ab") as file:
         file.write(b" ")
     with pytest.raises(KerasNerError, match=f"{name} does not match its checksum"):
         keras_ner.load(tmp_path / "copy")
+
+
+@pytest.fixture
+def edited(int8_export, tmp_path):
+    """Makes a copy of the export whose manifest is changed, with all its checksums right."""
+    folder = shutil.copytree(int8_export, tmp_path / "copy")
+
+    def edited(change):
+        manifest = json.loads((folder / "model.json").read_text("utf-8"))
+        change(manifest, folder)
+        manifest["files"] = {name: sha256(folder / name) for name in manifest["files"]}
+        (folder / "model.json").write_text(json.dumps(manifest), "utf-8")
+        return folder
+
+    return edited
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda manifest, folder: manifest["labels"].append("ORG"),
+        lambda manifest, folder: manifest["settings"].update(crf=True),
+        lambda manifest, folder: manifest["settings"].update(window=900),
+        lambda manifest, folder: manifest["files"].pop("encoder/prepared/tokenizer.json"),
+        lambda manifest, folder: (folder / "encoder/prepared/tokenizer.json").write_text("{}"),
+    ],
+)
+def test_a_folder_whose_parts_do_not_fit_ends_with_a_message(edited, change):
+    with pytest.raises(KerasNerError, match=r"damaged|Cannot load the tokenizer"):
+        keras_ner.load(edited(change)).predict("a " * 700)
+
+
+def test_a_manifest_cannot_name_a_file_outside_its_folder(edited, tmp_path):
+    (tmp_path / "outside").touch()
+    with pytest.raises(KerasNerError, match="outside it"):
+        keras_ner.load(edited(lambda manifest, folder: manifest["files"].update({"../outside": ""})))
+
+
+@pytest.mark.parametrize("relative", [True, False])
+def test_a_graph_cannot_take_weights_from_outside_its_folder(edited, tmp_path, relative):
+    def point_outside(manifest, folder):
+        outside = shutil.copy(folder / "model.onnx.data", tmp_path / "outside")
+        model = onnx.load(folder / "model.onnx", load_external_data=False)
+        location = next(tensor.external_data[0] for tensor in model.graph.initializer if tensor.external_data)
+        location.value = "../outside" if relative else str(outside)
+        (folder / "model.onnx").write_bytes(model.SerializeToString())
+
+    with pytest.raises(KerasNerError, match="cannot open the model"):
+        keras_ner.load(edited(point_outside))
+
+
+def test_int8_does_not_depend_on_a_users_folder_named_sample(trained, int8_export, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    keras_ner.write(keras_ner.read(["Texto secreto."]), "sample/mine.jsonl")
+    keras_ner.export(trained["bert"], out="export", format="onnx", int8=True)
+    assert sha256(tmp_path / "export/model.onnx") == sha256(int8_export / "model.onnx")
+
+
+def test_half_a_surrogate_pair_is_text_like_any_other(int8_export):
+    assert keras_ner.load(int8_export).predict("a \ud800 b")[0].text == "a \ud800 b"
+
+
+def test_saving_again_keeps_a_users_own_onnx_file_and_removes_an_exports(trained, int8_export, tmp_path):
+    trained["bert"].save(tmp_path / "model")
+    (tmp_path / "model/model.onnx").write_text("mine")
+    shutil.copytree(int8_export, tmp_path / "export")
+    for name in ("model", "export"):
+        trained["bert"].save(tmp_path / name, overwrite=True)
+    assert (tmp_path / "model/model.onnx").read_text() == "mine"
+    assert not list(tmp_path.glob("export/model.onnx*"))
 
 
 def test_an_export_replaces_only_an_export_and_only_when_told_to(trained, tmp_path):
@@ -172,3 +243,9 @@ def test_a_model_of_format_1_is_exported_as_it_predicts(fixtures, tmp_path):
     keras_ner.export(fixtures / "bert-format-1", out=tmp_path, format="onnx")
     predicted = keras_ner.load(tmp_path).predict([document.text for document in expected])
     assert [document.entities for document in predicted] == [document.entities for document in expected]
+
+
+def test_no_export_goes_into_a_saved_models_encoder(trained, tmp_path):
+    trained["bert"].save(tmp_path)
+    with pytest.raises(KerasNerError, match="part of a saved model"):
+        keras_ner.export(trained["bert"], out=tmp_path / "encoder", overwrite=True)

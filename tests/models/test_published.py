@@ -81,6 +81,9 @@ def test_a_published_model_has_its_labels_and_is_not_saved_again(classifier, tmp
         ("O B-PER M-PER E-PER S-PER", "O B-PER I-PER E-PER S-PER"),
         ("0 b_per i_per", "O B-per I-per"),
         ("O PER-B PER-I", "O B-PER I-PER"),
+        ("O B:PER I:PER", "O B-PER I-PER"),
+        ("O B I", "O B-ENTITY I-ENTITY"),
+        ("<unk> <START> O B-PER", "O O O B-PER"),
         ("[PAD] O B-PER X [CLS] [SEP]", "O O B-PER O O O"),
     ],
 )

@@ -35,3 +35,16 @@ def test_an_escape_or_a_line_break_in_a_label_is_spelled_out(render):
     assert "\x1b" not in rendered
     assert "x1b" in rendered
     assert len(rendered.splitlines()) == len(render(sections_with("A")).splitlines())
+
+
+def test_latex_keeps_letters_that_its_default_fonts_lack_and_says_what_they_need():
+    written = latex(sections_with("ЛИЦО_人名 ação"))
+    assert r"ЛИЦО\_人名 a\c{c}\~ao" in written
+    assert "XeLaTeX" in written
+    assert "XeLaTeX" not in latex(sections_with("ação ±"))
+
+
+def test_a_latex_table_too_long_for_a_page_goes_on_in_another():
+    table = Table("Labels", ["", "F1"], [[f"row{number}", "1"] for number in range(66)])
+    first, second = latex([Section("cpu", [], Report(table))]).split(r"\caption{Labels (continued)}")
+    assert (first.count("row"), second.count("row")) == (40, 26)
