@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import mmap
 import os
 import zlib
 from collections.abc import Callable
@@ -27,7 +28,11 @@ def fingerprint(value: object) -> str:
 def sha256(path: Path) -> str:
     """The file's SHA-256, in hexadecimal."""
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        if not path.stat().st_size:  # it cannot be mapped
+            return hashlib.sha256().hexdigest()
+        # In one call, hashing never waits for Python's lock, so it can run in a thread beside other work.
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as contents:
+            return hashlib.sha256(contents).hexdigest()
 
 
 class CacheEntry:

@@ -132,11 +132,11 @@ def load(folder: str | os.PathLike[str]) -> Tagger:
     if manifest.model not in MODELS:
         raise model_folder.damaged(folder, f"this keras_ner has no model {manifest.model!r}")
     config = checked(manifest.model, manifest.settings, f"{folder / model_folder.MANIFEST}: ")
-    with model_folder.checking_files(folder, manifest):
-        prepare_to_load([folder])
-        module = model_file(config) if manifest.runtime == "own" else onnx_tagger
     try:
-        trained = module.load(config, folder, manifest)
+        with model_folder.checking_files(folder, manifest):
+            prepare_to_load([folder])
+            module = model_file(config) if manifest.runtime == "own" else onnx_tagger
+            trained = module.load(config, folder, manifest)
     except (KeyError, ValueError) as error:
         raise model_folder.damaged(folder, f"{model_folder.MANIFEST} does not fit the weights") from error
     return Tagger(trained, manifest)

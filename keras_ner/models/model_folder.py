@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -128,16 +128,18 @@ def read(folder: Path) -> Manifest:
 
 @contextmanager
 def checking_files(folder: Path, manifest: Manifest) -> Iterator[None]:
-    """Check every file in `folder` against its `manifest`, while the block does other slow work, such as an import."""
+    """Check every file in `folder` against its `manifest`, while the block loads them."""
+    names = _needed_files(folder, manifest)
     with ThreadPoolExecutor(1) as thread:
-        checked = thread.submit(_check_files, folder, manifest)
+        checked = thread.submit(_compare_checksums, folder, manifest, names)
         try:
             yield
         finally:
             checked.result()  # a damaged file also explains an error in the block
 
 
-def _check_files(folder: Path, manifest: Manifest) -> None:
+def _needed_files(folder: Path, manifest: Manifest) -> list[str]:
+    """The largest comes first, so that its checksum starts at once."""
     needed = {WEIGHTS, *manifest.files}
     if "encoder" in manifest.settings:
         needed.add(manifest.encoder_file)
@@ -150,6 +152,11 @@ def _check_files(folder: Path, manifest: Manifest) -> None:
             raise damaged(folder, f"{MANIFEST} names {name}, which is outside it")
         if not (folder / name).is_file():
             raise damaged(folder, f"{name} is missing")
+    return sorted(needed, key=lambda name: -(folder / name).stat().st_size)
+
+
+def _compare_checksums(folder: Path, manifest: Manifest, names: Sequence[str]) -> None:
+    for name in names:
         if sha256(folder / name) != manifest.files.get(name):
             raise damaged(folder, f"{name} does not match its checksum")
 
