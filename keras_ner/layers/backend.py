@@ -7,9 +7,9 @@ Which of TensorFlow's two engines is faster on a CPU depends on the work:
 | The encoder, when tagging   | XLA     | XLA                      |
 | The encoder, in training    | oneDNN  | oneDNN, with no fusions  |
 | The BiLSTM's large products | oneDNN  | oneDNN, with no fusions  |
-| Its loops, and AdamW        | XLA     | XLA                      |
+| Its loops, GELU, and AdamW  | XLA     | XLA                      |
 
-XLA gains nothing in the encoder's training, and would draw other dropout masks from the same seed.
+Over all of the encoder's training, XLA gains nothing, and would draw other dropout masks from the same seed.
 """
 
 import time

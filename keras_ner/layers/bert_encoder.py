@@ -9,7 +9,7 @@ import keras
 from keras import ops
 
 from keras_ner.errors import KerasNerError
-from keras_ner.layers.backend import Shape, Tensor, blank_weights, with_one_program
+from keras_ner.layers.backend import Shape, Tensor, blank_weights, traced, with_one_program
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -225,7 +225,9 @@ class TransformerBlock(keras.layers.Layer):
             attended = self.dropout(attended, training=training)
         rows = self.attention_norm(rows + attended)
 
-        expanded = ops.gelu(self.inner(rows), approximate=False)  # (batch * pieces, inner_width)
+        # Fused by XLA, the activation and its gradient pass over the rows once instead of a dozen times.
+        gelu = traced(_gelu, xla=True, any_shape=True) if training else _gelu
+        expanded = gelu(self.inner(rows))  # (batch * pieces, inner_width)
         transformed = self.dropout(self.outer(expanded), training=training)
         rows = self.outer_norm(rows + transformed)
         return ops.reshape(rows, shape)
@@ -251,3 +253,7 @@ class TransformerBlock(keras.layers.Layer):
 
     def compute_output_shape(self, states_shape: Any) -> Shape:
         return states_shape
+
+
+def _gelu(values: Tensor) -> Tensor:
+    return ops.gelu(values, approximate=False)
