@@ -58,5 +58,5 @@ def measure(config: FineTuneConfig, policy: str, rounds: int) -> dict[str, float
 if __name__ == "__main__":
     configure()
     policies = dict.fromkeys((fastest_policy(), "float32"))
-    figures = {f"best recipe, {policy}": measure(SHORT_RECIPE, policy, 5) for policy in policies}
+    figures = {f"best recipe, {policy}": measure(SHORT_RECIPE, policy, 7) for policy in policies}
     keep(__file__, figures | {f"thesis, {fastest_policy()}": measure(THESIS_PART, fastest_policy(), 3)})
