@@ -1,4 +1,4 @@
-"""Every table and figure of both theses, and results/README.md, which judges their claims.
+"""Every table and figure of both theses, and the report in results/README.md, which judges their claims.
 
 Table A.1 is left out, since it quotes the corpus.
 """

@@ -7,7 +7,7 @@ from keras_ner.experiments.harem import TOTAL
 from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.models import bilstm
 from keras_ner.report.claims import claims_table, label_is_best
-from keras_ner.report.figures import class_bars
+from keras_ner.report.figures import class_dots
 from keras_ner.report.parts import Report
 from keras_ner.report.score_tables import typical_by_class
 from keras_ner.settings import ALL_FEATURES
@@ -24,7 +24,7 @@ SILVA = (
 def build(study: SilvaStudy) -> Report:
     cells = study.runs(MODELS, scenarios=(TOTAL,))
     claims = [label_is_best("TEM", cell) for cell in cells]
-    return Report(typical_by_class(cells, TITLE, SILVA), claims_table(claims), class_bars(cells, TITLE))
+    return Report(typical_by_class(cells, TITLE, SILVA), claims_table(claims), class_dots(cells, TITLE))
 
 
 if __name__ == "__main__":

@@ -20,10 +20,9 @@ from keras_ner.experiments.runner import make_in_turn, sweep
 from keras_ner.experiments.runs import Run
 from keras_ner.experiments.silva_study import SilvaStudy
 from keras_ner.experiments.study import Study
-from keras_ner.output_file import output_file
 from keras_ner.progress import console
-from keras_ner.report import output, terminal
-from keras_ner.report.results_page import Page, index
+from keras_ner.report import output, results_page, terminal
+from keras_ner.report.results_page import Page
 from keras_ner.settings import BERT_ML
 
 
@@ -42,7 +41,7 @@ def main(build: Build, study: type[Study] = SilvaStudy, *, also: str | None = No
 
 
 def main_of_all(paths: Iterable[Path], help: str) -> None:
-    """Run the scripts at `paths` as one command with this `help`, and write the page that has them all."""
+    """Run the scripts at `paths` as one command with this `help`, and write the pages that have them all."""
     # Some tables compare encoders or epochs, so no other override suits them all.
     _run(list(map(_load, paths)), help, taken=("seeds",), as_page=True)
 
@@ -199,7 +198,7 @@ def _rescore(scripts: Sequence[Script], profile: Profile | None) -> None:
 
 
 def _write(scripts: Sequence[Script], profile: Profile | None, *, as_page: bool) -> None:
-    """Write every script's files. Then write the page that has them all, or else show the first script's tables."""
+    """Write every script's files. Then write the pages that have them all, or else show the first script's tables."""
     pages_by_folder = defaultdict(list)
     for script in scripts:
         views = script.views(profile)
@@ -212,9 +211,7 @@ def _write(scripts: Sequence[Script], profile: Profile | None, *, as_page: bool)
             pages_by_folder[folder].append(Page(script.path.stem, heading, sections))
     if as_page:
         for folder, pages in pages_by_folder.items():
-            with output_file(folder / "README.md") as file:
-                file.write(index(pages).encode())
-            _say_written([folder / "README.md"])
+            _say_written(results_page.write(pages, folder))
 
 
 def _say_written(paths: Iterable[Path]) -> None:

@@ -6,6 +6,7 @@ Each figure takes the study's `cells`, a `title`, and a `note` with what the the
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from math import dist
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from keras_ner.corpus.tags import OUTSIDE
 from keras_ner.evaluation.significance import ALPHA
 from keras_ner.experiments.harem import TOTAL
 from keras_ner.experiments.study import Cell, findings
+from keras_ner.palette import colour
 from keras_ner.report.claims import concluded, not_tested
 from keras_ner.report.parts import Claim, Entry, Figure, Finding, Report, Table, no_runs, number
 
@@ -25,6 +27,7 @@ _SHUFFLES = 1999
 _LABELS = (*TOTAL.labels, OUTSIDE)
 _MARKERS = "osD^vP*X<>h"
 _MOST_NUMBERED = 30
+_MOST_LISTED = 6  # words of a cluster
 
 
 def contexts(cells: Sequence[Cell], title: str, note: str) -> Report:
@@ -70,19 +73,13 @@ def clusters(cells: Sequence[Cell], title: str, note: str) -> Report:
     table = Table(title, ["", "Size", "Words"])
     for cluster in range(1, len(centres) + 1):
         name = f"Cluster {cluster}"
-        members, _ = _members(words, cluster)
+        members = sorted({word for word, _, its_cluster, _ in words if its_cluster == cluster})
         entry = Entry(name, "Words", None, len(members), None, 1)
         table.add_row([name, str(len(members)), ", ".join(members)], [entry])
     method = "Entity words drawn at random, each the mean of its vectors. K-means groups them; t-SNE only places them."
     _, labels, word_clusters, _ = zip(*words, strict=True)
     claim = clusters_follow(cells, labels, word_clusters)
     return Report(table.with_notes(method, note).judging(claim), Figure(title, partial(_draw_clusters, words, centres)))
-
-
-def _members(words: Sequence[Any], cluster: int) -> tuple[list[str], np.ndarray]:
-    """A cluster's words in alphabetical order, and their points as (words, 2)."""
-    points = {word: point for word, _, its_cluster, point in words if its_cluster == cluster}
-    return sorted(points), np.reshape(list(points.values()), (-1, 2))
 
 
 def quoted_contexts(contexts: Sequence[Occurrence], title: str) -> Table:
@@ -163,9 +160,7 @@ def _against_chance(
 
 
 def _style(index: int) -> dict[str, Any]:
-    import seaborn as sns
-
-    return {"color": sns.color_palette("colorblind")[index % 10], "marker": _MARKERS[index]}
+    return {"color": colour(index), "marker": _MARKERS[index]}
 
 
 def _draw_contexts(placed: Sequence[Any], figure: Any) -> None:
@@ -198,14 +193,17 @@ def _draw_neighbours(panels: Mapping[str, tuple[str, Sequence[Any]]], figure: An
 
 
 def _draw_clusters(words: Sequence[Any], centres: Sequence[Sequence[float]], figure: Any) -> None:
-    """A hundred names would overlap among the points, so the legend lists them."""
-    figure.set_size_inches(8, 8)
-    axes, below = figure.subplots(2, height_ratios=(2, 1))
+    """A hundred names would overlap among the points, so the legend has those nearest each centre."""
+    figure.set_size_inches(10, 5.6)
+    axes = figure.subplots()
     for index, centre in enumerate(centres):
-        members, points = _members(words, index + 1)
-        key = textwrap.fill(f"{index + 1}: {', '.join(members)}", 125)
-        axes.scatter(*points.T, s=35, label=key, **_style(index))
-        axes.scatter(*centre, s=260, alpha=0.4, edgecolors="black", **_style(index))
-    axes.set(xlabel="t-SNE 1", ylabel="t-SNE 2", title="Small marks are words, and large ones the clusters' centres")
-    below.legend(*axes.get_legend_handles_labels(), loc="upper left", fontsize=8, frameon=False, borderaxespad=0)
-    below.set_axis_off()
+        members = [(word, point) for word, _, cluster, point in words if cluster == index + 1]
+        members.sort(key=lambda member: dist(member[1], centre))
+        key = ", ".join(word for word, _ in members[:_MOST_LISTED])
+        if len(members) > _MOST_LISTED:
+            key += f" and {len(members) - _MOST_LISTED} more"
+        points = np.reshape([point for _, point in members], (-1, 2))
+        axes.scatter(*points.T, s=55, label=textwrap.fill(f"{index + 1}: {key}", 42), **_style(index))
+    axes.set(xlabel="t-SNE 1", ylabel="t-SNE 2")
+    title = "Words nearest each cluster's centre"
+    axes.legend(title=title, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, labelspacing=1, alignment="left")

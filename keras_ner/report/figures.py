@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from keras_ner.experiments.study import METRICS, Cell, findings
-from keras_ner.palette import BLUE, ORANGE
+from keras_ner.palette import BLUE, ORANGE, colour
 from keras_ner.phrases import printable
-from keras_ner.report.parts import Figure
+from keras_ner.report.parts import Figure, Score
 
 _LEGEND_BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
 _MEAN_MARKER: dict[str, Any] = {"marker": "D", "markerfacecolor": "white", "markeredgecolor": "black", "markersize": 7}
@@ -57,14 +57,24 @@ def _draw_boxplots(points: Sequence[tuple[str, str, float]], x: str, y: str, fig
 
     runs = pd.DataFrame(points, columns=["Panel", x, y])
     boxes = runs[x].unique()
-    colours = dict(zip(boxes, sns.color_palette("colorblind", len(boxes)), strict=True))
+    colours = {box: colour(index) for index, box in enumerate(boxes)}
     panels = runs.groupby("Panel", sort=False)
     all_axes = figure.subplots(1, len(panels), squeeze=False)[0]
     for axes, (panel, rows) in zip(all_axes, panels, strict=True):
         plot = {"x": x, "y": y, "order": rows[x].unique(), "ax": axes}
         with_a_box = rows[rows.groupby(x)[y].transform("size") >= _FEWEST_FOR_A_BOX]
         if len(with_a_box):
-            sns.boxplot(with_a_box, **plot, hue=x, palette=colours, width=0.5, showfliers=False, legend=False)
+            sns.boxplot(
+                with_a_box,
+                **plot,
+                hue=x,
+                palette=colours,
+                width=0.5,
+                showfliers=False,
+                legend=False,
+                saturation=1,
+                boxprops={"alpha": 0.6},
+            )
         sns.swarmplot(rows, **plot, color="black", size=4, warn_thresh=1, zorder=4)
         means = rows.groupby(x, sort=False)[y].mean()
         axes.plot(range(len(means)), means, linestyle="", zorder=3, **_MEAN_MARKER)
@@ -82,31 +92,59 @@ def _draw_boxplots(points: Sequence[tuple[str, str, float]], x: str, y: str, fig
     all_axes[-1].legend(handles=keys, **_LEGEND_BESIDE)
 
 
-def class_bars(cells: Sequence[Cell], title: str) -> Figure | None:
+def class_dots(cells: Sequence[Cell], title: str) -> Figure | None:
     """Under the `title`, each label's scores in the typical run of each of the `cells`."""
     typical = [cell.typical_run() for cell in cells if cell.records]
     if not typical:
         return None
-    return Figure(title, partial(_draw_class_bars, typical))
+    return Figure(title, partial(_draw_class_dots, typical))
 
 
-def _draw_class_bars(cells: Sequence[Cell], figure: Any) -> None:
-    import pandas as pd
-    import seaborn as sns
-
-    figure.set_figheight(6.5)
+def _draw_class_dots(cells: Sequence[Cell], figure: Any) -> None:
+    """A panel for each metric, a row for each label, and a mark with its value for each model."""
+    figure.set_size_inches(10, 5.6)
+    labels = cells[0].scenario.labels
     metrics = [metric for metric in METRICS if metric in cells[0].columns]
-    panels = figure.subplots(len(metrics), squeeze=False, sharex=True)[:, 0]
+    panels = figure.subplots(1, len(metrics), squeeze=False, sharey=True)[0]
     for axes, metric in zip(panels, metrics, strict=True):
-        bars = []
-        for cell in cells:
-            for label in cell.scenario.labels:
-                bars.append((cell.model, label, *cell.label_values(label, metric)))
-        frame = pd.DataFrame(bars, columns=["Model", "Class", metric])
-        sns.barplot(frame, x="Class", y=metric, hue="Model", palette="colorblind", legend=axes is panels[0], ax=axes)
-        axes.set(ylabel=f"{metric} (%)", ylim=(0, 100), axisbelow=True)
-        axes.grid(axis="y", alpha=0.3)
-    sns.move_legend(panels[0], title=None, **_LEGEND_BESIDE)
+        for index, cell in enumerate(cells):
+            values = [cell.label_values(label, metric)[0] for label in labels]
+            heights = [row + 0.4 * (index - (len(cells) - 1) / 2) for row in range(len(labels))]
+            axes.hlines(heights, 0, values, color=colour(index), lw=1)
+            axes.plot(values, heights, "os"[index % 2], color=colour(index), label=cell.model, clip_on=False)
+            for value, height in zip(values, heights, strict=True):
+                axes.text(value + 3.5, height, f"{value:.0f}", va="center", fontsize=9)
+        axes.set(xlabel=f"{metric} (%)", xlim=(0, 105))
+    panels[0].set_yticks(range(len(labels)), labels)
+    panels[0].invert_yaxis()
+    panels[-1].legend(**_LEGEND_BESIDE)
+
+
+def gaps(scores: Mapping[str, Sequence[Score]], tolerance: float) -> Figure:
+    """A row for each table's `scores`, with a mark at each gap, and a band as wide as the `tolerance` either way."""
+    return Figure("How close we come to Silva's scores", partial(_draw_gaps, scores, tolerance))
+
+
+def _draw_gaps(scores: Mapping[str, Sequence[Score]], tolerance: float, figure: Any) -> None:
+    figure.set_size_inches(10, 5.2)
+    axes = figure.subplots()
+    kinds: dict[bool, dict[str, Any]] = {
+        True: {"marker": "o", "color": BLUE, "label": "her protocol"},
+        False: {"marker": "s", "color": ORANGE, "fillstyle": "none", "label": "another encoder\nor budget"},
+    }
+    for at_protocol, style in kinds.items():
+        marks = []
+        for row, of_a_table in enumerate(scores.values()):
+            marks += [(score.gap, row) for score in of_a_table if score.at_protocol == at_protocol]
+        marks = [(gap, row) for gap, row in marks if gap is not None]
+        axes.plot([gap for gap, _ in marks], [row for _, row in marks], linestyle="", markersize=8, **style)
+    axes.axvspan(-tolerance, tolerance, color="0.9", zorder=0, label=f"within {tolerance:g} point")
+    axes.axvline(0, color="0.4", lw=1, zorder=1)
+    axes.set_yticks(range(len(scores)), list(scores))
+    axes.set_xlabel("Our F1 minus hers, in points")
+    axes.invert_yaxis()
+    axes.grid(axis="y", alpha=0.3)
+    axes.legend(**_LEGEND_BESIDE)
 
 
 def confusion_map(cells: Sequence[Cell], title: str) -> Figure | None:

@@ -36,6 +36,13 @@ class Entry(NamedTuple):
         return self.measured - self.published
 
 
+class Score(NamedTuple):
+    """How one of our overall scores stands to the published one."""
+
+    gap: float | None  # None while runs are missing
+    at_protocol: bool  # whether the runs have the published settings
+
+
 class Finding(StrEnum):
     """What our runs say to a claim."""
 
@@ -76,6 +83,7 @@ class Table:
     entries: list[Entry] = field(default_factory=list)
     notes: Sequence[str] = ()
     claims: Sequence[Claim] = ()  # those that it is evidence for
+    scores: list[Score] = field(default_factory=list)  # the published ones that it sets ours against
 
     def add_row(self, texts: Iterable[str], entries: Iterable[Entry] = ()) -> None:
         """Add a row of `texts`, and the `entries` behind them."""

@@ -15,7 +15,18 @@ from keras_ner.experiments.study import METRICS, Cell, percent
 from keras_ner.phrases import counted
 from keras_ner.report.claims import verdict, withheld
 from keras_ner.report.comparison import difference
-from keras_ner.report.parts import Entry, Published, Table, gap_text, mean_entry, mean_text, number, paired, published
+from keras_ner.report.parts import (
+    Entry,
+    Published,
+    Score,
+    Table,
+    gap_text,
+    mean_entry,
+    mean_text,
+    number,
+    paired,
+    published,
+)
 
 _MEANS = "CoNLL micro scores on MiniHAREM, in percent: mean ± standard deviation over the runs."
 _INTERVAL_AND_HOURS = (
@@ -41,7 +52,13 @@ def mean_scores(cells: Sequence[Cell], source: str, title: str, *notes: str) -> 
         f1 = by_metric.get("F1")
         scores = paired(map(by_metric.get, metrics))
         table.add_row([cell.name, *scores, gap_text(f1), cell.run_count, verdict(cell, f1)], by_metric.values())
+        _add_score(table, cell, f1)
     return table.with_notes(f"{_MEANS} {_GAP}", *notes)
+
+
+def _add_score(table: Table, cell: Cell, f1: Entry | None) -> None:
+    if f1 and f1.published is not None and not cell.borrowed:
+        table.scores.append(Score(None if withheld(cell) else f1.gap, at_protocol=not cell.departures))
 
 
 def quoted_scores(source: str, title: str) -> Table:
@@ -166,6 +183,8 @@ def _one_run(
         judgement = verdict(cell, f1) if row in judged else ""
         texts = [row, *paired(score_entries), *paired([count], digits=0), gap_text(f1), judgement]
         table.add_row(texts, entries.values())
+        if row == next(iter(judged)):  # in Table B.2, the entities' row. O's would flatter any model
+            _add_score(table, cell, f1)
     return table
 
 

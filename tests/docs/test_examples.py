@@ -1,7 +1,11 @@
 """The notebooks, at a tiny size."""
 
 import json
+import subprocess
+import sys
+import zipfile
 from pathlib import Path
+from unittest import mock
 
 import matplotlib
 import pytest
@@ -40,3 +44,31 @@ def test_a_notebook_is_stored_as_run_from_top_to_bottom_without_errors_or_noise(
     kinds = {output.get("name", output["output_type"]) for cell in cells for output in cell["outputs"]}
     assert "execute_result" in kinds
     assert kinds.isdisjoint({"error", "stderr"})
+
+
+@pytest.mark.slow
+def test_the_colab_notebook_goes_on_from_drive_on_a_new_machine_and_ends_with_a_zip(
+    fetch, tmp_path, monkeypatch, capsys
+):
+    for file in (catalogue.FIRST_HAREM, catalogue.MINI_HAREM):
+        fetch(file)
+    root = Path(__file__).parents[2]
+    colab = mock.Mock()
+    monkeypatch.setitem(sys.modules, "google.colab", colab)
+    options = ["--profile", "smoke", "--only", "BiLSTM total", "--seeds", "1"]
+    for machine in ("first", "second"):
+        names = {"sys": sys, "subprocess": subprocess}
+        for cell in code_cells(root / "reproduce/table_6_10_on_colab.ipynb"):
+            tags = cell["metadata"].get("tags", ())
+            if "install" not in tags:
+                exec("".join(cell["source"]), names)
+            if "parameters" in tags:
+                names |= {
+                    "PROJECT": root,
+                    "KEPT": tmp_path / "drive",
+                    "RESULTS": tmp_path / machine,
+                    "OPTIONS": options,
+                }
+        assert ("Nothing to train" in capsys.readouterr().out) == (machine == "second")
+    (run,) = (tmp_path / "drive").iterdir()
+    assert f"runs/{run.name}/run.json" in zipfile.ZipFile(colab.files.download.call_args.args[0]).namelist()

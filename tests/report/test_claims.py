@@ -20,7 +20,7 @@ from keras_ner.report.claims import (
 )
 from keras_ner.report.count_tables import confusion_claims
 from keras_ner.report.parts import Report, Section
-from keras_ner.report.results_page import Page, index
+from keras_ner.report.results_page import Page, report
 
 LOW, MIDDLE, HIGH = range(10, 16), range(50, 56), range(90, 96)
 
@@ -168,4 +168,4 @@ def test_the_results_page_takes_a_claim_from_the_most_faithful_profile_that_test
     for profile, runs in {"cpu": HIGH, "multilingual": multilingual}.items():
         claim = beats("A wins", [cell("a", runs), cell("b", MIDDLE)], ["a"], ["b"])
         sections.append(Section(profile, [], Report(claims_table([claim]))))
-    assert row in index([Page("x", "X", sections)])
+    assert row in report([Page("x", "X", sections)])

@@ -26,7 +26,7 @@ def test_the_stored_predictions_give_every_stored_score_and_those_give_the_commi
     assert run_script("chaves", "--results", results)[0] == 0
 
     def files(folder):
-        outputs = [folder / "README.md", *folder.glob("tables/*"), *folder.glob("figures/*")]
+        outputs = [*folder.glob("*.md"), *folder.glob("tables/*"), *folder.glob("figures/*")]
         return {file.relative_to(folder) for file in outputs if file.stem != "table_a_1"}
 
     assert files(results) == files(root / "results")
@@ -38,7 +38,7 @@ def test_the_stored_predictions_give_every_stored_score_and_those_give_the_commi
 def test_the_stored_runs_give_the_committed_tables(run_script, root, results, monkeypatch):
     monkeypatch.setattr("keras_ner.report.output.save_figure", lambda *arguments: None)
     assert run_script("all", "--results", results)[0] == 0
-    for file in [results / "README.md", *results.glob("tables/*")]:
+    for file in [*results.glob("*.md"), *results.glob("tables/*")]:
         made = file.read_text("utf-8").replace(f" --results {results}", "")
         assert made == (root / "results" / file.relative_to(results)).read_text("utf-8"), file.name
 
@@ -97,13 +97,24 @@ def test_the_readmes_figures_are_the_tables(root, table):
         )
 
 
-def test_the_results_page_links_only_to_what_exists(root, anchor_of):
-    page = (root / "results/README.md").read_text("utf-8")
-    headings = set(map(anchor_of, re.findall("(?m)^## (.*)", page)))
-    assert set(re.findall(r"\]\(#(.*?)\)", page)) == headings
-    assert set(re.findall(r"\]\((figures/.*?)\)", page)) == {
-        f"figures/{f.name}" for f in root.glob("results/figures/*")
-    }
+def test_the_results_pages_link_to_every_table_and_figure_and_to_nothing_else(root, anchor_of):
+    pages = {file.name: file.read_text("utf-8") for file in root.glob("results/*.md")}
+    links = set(re.findall(r"\]\((?!\.\./|#)(.*?)\)", "\n".join(pages.values())))
+    expected = {"runs", *pages, *(f"figures/{file.name}" for file in root.glob("results/figures/*"))}
+    for name in pages.keys() - {"README.md"}:
+        expected |= {f"{name}#{anchor_of(heading)}" for heading in re.findall("(?m)^## (.*)", pages[name])}
+    assert links == expected
+
+
+def test_the_report_opens_with_the_main_finding_and_counts_its_own_claims(root, table):
+    opening, claims = (root / "results/README.md").read_text("utf-8").split("## The claims")
+    first_screen = opening.partition("![")[0]
+    gain = table(root / "results", "table_6_10").at[("total", "F1 difference"), "measured"]
+    assert f"| {gain:+.2f} [" in first_screen
+    assert len(first_screen.splitlines()) < 25
+    for finding in ("supported", "contradicted", "inconclusive"):
+        assert f"{claims.count(f'| **{finding}** |')} {finding}" in first_screen
+    assert f"{claims.count('| not tested')} not tested" in first_screen
 
 
 @pytest.mark.slow
