@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -85,7 +85,8 @@ class PieceTokenizer:
     """
 
     def __init__(self, folder: Path, *, format_1: bool = False, prepared: bool = False) -> None:
-        self._tokenizer: Any = _PreparedTokenizer(folder) if prepared else load_tokenizer(folder)
+        load: Callable[[Path], Any] = _PreparedTokenizer if prepared else load_tokenizer
+        self._tokenizer = load(folder)
         self.special_tokens = {name: str(token) for name, token in self._tokenizer.special_tokens_map.items()}
         self.pad_id = self._special_id("pad_token")
 

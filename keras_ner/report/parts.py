@@ -39,6 +39,7 @@ class Entry(NamedTuple):
 class Score(NamedTuple):
     """How one of our overall scores stands to the published one."""
 
+    published: float
     gap: float | None  # None while runs are missing
     at_protocol: bool  # whether the runs have the published settings
 

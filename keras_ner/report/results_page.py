@@ -18,7 +18,7 @@ from keras_ner.report.parts import Claim, Entry, Finding, Score, Section
 _MAIN_SCRIPT = "table_6_10"
 _NEEDS_BERTIMBAU = "table_6_3"
 _GAPS_FIGURE = "figures/gaps.png"
-# Each of Silva's overall scores stands in one of these tables. Her other tables repeat them, or split them by class.
+# The tables with Silva's overall scores. Her other tables repeat them, or split them by class.
 _SCORED = {
     "table_5_3": "Table 5.3: layers",
     "table_5_10": "Table 5.10: units",
@@ -195,6 +195,10 @@ def _scores(pages: Sequence[Page]) -> dict[str, list[Score]]:
         if page.script in _SCORED:
             for table in page.sections[0].report.tables:
                 scores[_SCORED[page.script]] += table.scores
+    # Tables 6.8 and 6.9 repeat the scores of Table 6.10.
+    main_scores = {score.published for score in scores.get(_SCORED[_MAIN_SCRIPT], ())}
+    for name in scores.keys() & {_SCORED["table_6_8"], _SCORED["table_6_9"]}:
+        scores[name] = [score for score in scores[name] if score.published not in main_scores]
     return scores
 
 

@@ -57,8 +57,8 @@ def mean_scores(cells: Sequence[Cell], source: str, title: str, *notes: str) -> 
 
 
 def _add_score(table: Table, cell: Cell, f1: Entry | None) -> None:
-    if f1 and f1.published is not None and not cell.borrowed:
-        table.scores.append(Score(None if withheld(cell) else f1.gap, at_protocol=not cell.departures))
+    if f1 and f1.published is not None:
+        table.scores.append(Score(f1.published, None if withheld(cell) else f1.gap, at_protocol=not cell.departures))
 
 
 def quoted_scores(source: str, title: str) -> Table:
