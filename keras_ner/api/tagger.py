@@ -66,7 +66,7 @@ class Tagger:
         if not values:
             return Documents()
         documents = Corpus(values, Reading(texts_only=True))
-        if len(values) == 1:
+        if len(values) == 1:  # a loop over texts would flash a bar for each
             return Documents(self.stream(documents))
         return Documents(track(self.stream(documents), "Tagging", total=len(values)))
 

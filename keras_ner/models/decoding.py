@@ -33,13 +33,16 @@ def best_tags(
     """
     tags = np.zeros(len(scores), int)
     probabilities = np.zeros(len(scores))
+    tag_count = scores.shape[1]
     if transitions is None:
-        lengths = [1] * len(scores)
+        lengths = [1] * len(scores)  # no word depends on another
+        most_passages = len(scores)
     else:
         factors = np.exp(transitions, dtype=np.float64)
+        most_passages = _MOST_TAG_PAIRS // tag_count**2
 
     first_word = 0
-    for group in _groups(lengths, scores.shape[1], together=transitions is not None):
+    for group in _groups(lengths, most_passages, most_words=_MOST_SCORES // tag_count):
         words = slice(first_word, first_word + sum(group))
         group_scores = scores[words] - scores[words].max(axis=1, keepdims=True)
         weights = np.exp(group_scores, dtype=np.float64)  # each row is proportional to the word's probabilities
@@ -81,13 +84,12 @@ def with_entities(
     return replace(tagged, confidence=certainty(slice(None)))
 
 
-def _groups(lengths: Sequence[int], tags: int, *, together: bool) -> Iterator[list[int]]:
-    """The `lengths` of the passages, as many at a time as memory allows. `together` weighs pairs of their `tags`."""
-    most_passages = _MOST_TAG_PAIRS // tags**2 if together else len(lengths)
+def _groups(lengths: Sequence[int], most_passages: int, most_words: int) -> Iterator[list[int]]:
+    """The `lengths` of the passages, in groups within both limits. A passage that is too long goes alone."""
     group: list[int] = []
     words = 0
     for length in lengths:
-        if group and (len(group) >= most_passages or (words + length) * tags > _MOST_SCORES):
+        if group and (len(group) >= most_passages or words + length > most_words):
             yield group
             group = []
             words = 0
