@@ -3,7 +3,7 @@ name: keras-ner
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python=3.14
   - pip
   - pip:
       - -e .

@@ -4,14 +4,12 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
 from keras_ner.phrases import duration, printable
-
-T = TypeVar("T")
 
 SECONDS_BETWEEN_LINES = 30  # of progress, where no bar can be drawn
 
@@ -89,7 +87,7 @@ def bar(description: str, total: int, completed: int = 0, *, hidden: bool = Fals
             _bars.stop()
 
 
-def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+def track[T](items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     """The `items`, with a bar that has this `description` and a step for each.
 
     Given their `total`, they are made one at a time.

@@ -160,13 +160,14 @@ def test_standard_input_and_output_count_as_the_files_behind_them(monkeypatch):
 def writer():
     """A process in the middle of writing `out.txt`."""
     program = """
-import sys
+import select, sys
 from keras_ner.output_file import output_file
 with output_file("out.txt") as file:
     file.write(b"segredo")
     file.flush()
     print(flush=True)
-    sys.stdin.read()
+    while not select.select([sys.stdin], [], [], 0.05)[0]:
+        pass  # one long wait would miss a signal that came just before it
 """
     with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdout.readline()

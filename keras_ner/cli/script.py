@@ -15,7 +15,7 @@ from keras_ner.experiments.store import RunStore
 from keras_ner.experiments.study import Study
 from keras_ner.report.parts import Report, Section
 
-Build = Callable[[Any], Report]  # it takes the script's kind of `Study`
+type Build = Callable[[Any], Report]  # it takes the script's kind of `Study`
 
 _CHEAPER_PROFILES = ((MULTILINGUAL, "the same with multilingual BERT"), (CPU, "what two cores do in hours"))
 

@@ -33,7 +33,7 @@ _MAX_COPIES_SHARE = 0.9  # of the documents, in files that are joined as near-du
 _WORD = re.compile(r"\d+\b(?:\W+\d+\b)*|(\w+)")
 _MULTIPLIER = 0x5851F42D4C957F2D  # odd and large, so that it mixes the hashes of a run's words
 
-Pair = tuple[int, int]
+type Pair = tuple[int, int]
 
 
 class Groups(NamedTuple):
@@ -237,12 +237,13 @@ def _joined_units(documents: Sequence[Document], units: np.ndarray, repeats: np.
                 shared_characters[pair] += min(lengths.values())
 
     sizes = np.bincount(units)
+    largest = int(sizes.max())
     longest_chain = _MAX_CHAIN_SHARE * len(documents)
     numbers = _connected(len(sizes), pairs)[units]
-    if np.bincount(numbers).max() <= max(longest_chain, sizes.max()):
+    if np.bincount(numbers).max() <= max(longest_chain, largest):
         return numbers
     closest_first = [pair for pair, _ in shared_characters.most_common()]
-    return _connected(len(sizes), closest_first, sizes, min(longest_chain, _FEW_FILES * sizes.max()))[units]
+    return _connected(len(sizes), closest_first, sizes, min(longest_chain, _FEW_FILES * largest))[units]
 
 
 def _numbered(keys: Iterable[Hashable]) -> np.ndarray:

@@ -6,7 +6,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from keras_ner.errors import KerasNerError
 from keras_ner.phrases import counted
 from keras_ner.progress import console
 
-T = TypeVar("T")
 Method = Literal["stratified", "shuffled", "in-order"]
 
 RATIOS = (70, 10, 20)
@@ -121,7 +120,7 @@ def split_as_chaves(
     return _parts(documents, places)
 
 
-def hold_out(items: Sequence[T], share: float, seed: int) -> tuple[list[T], list[T]]:
+def hold_out[T](items: Sequence[T], share: float, seed: int) -> tuple[list[T], list[T]]:
     """Silva's split (section 5.5), as (train, dev): shuffle the items with this seed, and set `share` of them aside."""
     order = np.random.default_rng(seed).permutation(len(items))
     shuffled = [items[index] for index in order]

@@ -12,7 +12,7 @@ from keras_ner.corpus.grouping import repeat_groups
 from keras_ner.corpus.tags import flattened, token_spans_of
 from keras_ner.corpus.tokens import split_at_entities
 
-EntityKey = tuple[str, str]  # an entity's wording and label
+type EntityKey = tuple[str, str]  # an entity's wording and label
 
 _RUN = 8  # words in a row
 _NEARLY = 0.8  # the share of its runs that a document must repeat

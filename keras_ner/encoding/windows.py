@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import ceil
-from typing import TypeVar
 
 import numpy as np
-
-T = TypeVar("T")
 
 
 def centrality(position: int, length: int) -> float:
@@ -32,12 +29,12 @@ class Windowing:
         """Where each window of a sequence of `length` begins. The last is the first one that reaches the end."""
         return range(0, max(length - self.size, 0) + self.stride, self.stride)
 
-    def cut(self, sequence: Sequence[T], padding: T) -> list[list[T]]:
+    def cut[T](self, sequence: Sequence[T], padding: T) -> list[list[T]]:
         """The windows of Table 5.9. The last is filled up with `padding`."""
         room = self.size - self._ends
         return [self._window(sequence, start, start + room, padding) for start in self.starts(len(sequence))]
 
-    def cut_at_random(self, sequence: Sequence[T], padding: T, random: np.random.Generator) -> list[list[T]]:
+    def cut_at_random[T](self, sequence: Sequence[T], padding: T, random: np.random.Generator) -> list[list[T]]:
         """Windows that do not overlap. Their number depends on the length alone.
 
         The first and the last share the spare room, so the borders move from draw to draw. What does
@@ -77,7 +74,7 @@ class Windowing:
             joined[start + better] = window[better]
         return joined[:length]
 
-    def _window(self, sequence: Sequence[T], start: int, end: int, padding: T) -> list[T]:
+    def _window[T](self, sequence: Sequence[T], start: int, end: int, padding: T) -> list[T]:
         if self.wrapped:
             end = min(end, len(sequence) - 2)
             window = [sequence[0], *sequence[start + 1 : end + 1], sequence[-1]]

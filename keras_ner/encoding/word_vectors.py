@@ -16,7 +16,7 @@ _WINDOWING = Windowing(size=100, stride=50, wrapped=True)  # few sentences need 
 _BATCH_SIZE = 16
 _PADDING = -1
 
-Sentence = tuple[str, ...]
+type Sentence = tuple[str, ...]
 
 
 def word_vectors(source: EncoderSource, words: Sequence[Occurrence]) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 
 from keras_ner.evaluation.significance import bootstrap_tail
 
-Interval = tuple[float, float]
+type Interval = tuple[float, float]
 
 FEWEST_DIFFERENT = 6  # documents on which two systems differ, for a p. With fewer, no p can be below 0.05
 _RESAMPLES = 1_999

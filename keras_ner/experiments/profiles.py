@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from keras_ner.encoding.source import resolve_encoder
 from keras_ner.phrases import counted
@@ -23,8 +23,6 @@ from keras_ner.settings import (
     Pooling,
     WordBiLSTMConfig,
 )
-
-C = TypeVar("C", bound=Config)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +65,7 @@ class Profile:
         encoder = self._budget(config).settings.get("encoder", config.encoder)
         return encoder in (config.encoder, TINY_ENCODER)
 
-    def adapt(self, config: C, varied: Collection[str] = ()) -> C:
+    def adapt[C: Config](self, config: C, varied: Collection[str] = ()) -> C:
         """The thesis's `config` on this budget. What the table compares, `varied`, stays, except in a smoke check."""
         budget = self._budget(config)
         changes = {"epochs": min(config.epochs, budget.most_epochs or config.epochs), **budget.settings}

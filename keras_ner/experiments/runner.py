@@ -20,8 +20,8 @@ from keras_ner.phrases import duration, printable
 from keras_ner.progress import bar, console
 from keras_ner.provenance import commit, nvidia_gpus
 
-Answer = Packed | str  # from another process: a run's files, or why it failed
-Answers = Generator[tuple[Run, Answer], None, None]  # each run as it ends
+type Answer = Packed | str  # from another process: a run's files, or why it failed
+type Answers = Generator[tuple[Run, Answer]]  # each run as it ends
 
 
 def make_in_turn(runs: Sequence[Run], store: RunStore) -> None:
@@ -70,7 +70,7 @@ def sweep(runs: Sequence[Run], store: RunStore, *, jobs: int = 1, scheduler: str
 
 def _answers(
     sent: Sequence[Run], local: Sequence[Run], jobs: int, scheduler: str | None
-) -> Generator[tuple[Run, Answer | None], None, None]:
+) -> Generator[tuple[Run, Answer | None]]:
     """The runs that are sent, as they end. Then the local ones, which have no answer yet."""
     if sent and scheduler:
         yield from _on_cluster(sent, scheduler)

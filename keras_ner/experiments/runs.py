@@ -20,7 +20,7 @@ from keras_ner.phrases import counted
 from keras_ner.progress import console
 from keras_ner.settings import BiLSTMConfig, Config, FineTuneConfig, model_name
 
-Predictions = dict[str, Any]  # by document id; offsets and labels, never text
+type Predictions = dict[str, Any]  # by document id; offsets and labels, never text
 
 
 def as_predictions(documents: Iterable[Document]) -> Predictions:

@@ -12,7 +12,7 @@ from keras_ner.features.spotter import ENTITY
 
 NO_CONTEXT = "s/"  # "sem contexto", as in Table 5.8
 
-WordLists = Mapping[str, Sequence[str]]
+type WordLists = Mapping[str, Sequence[str]]
 
 
 def read_word_lists(path: Path | None = None) -> dict[str, list[str]]:

@@ -20,8 +20,8 @@ from keras_ner.errors import KerasNerError
 from keras_ner.features.orthography import word_shape, word_type
 from keras_ner.progress import Bar, bar
 
-Attributes = list[str] | dict[str, str | bool]  # of one word
-Example = tuple[list[Attributes], list[str]]  # a sequence of words, and their tags
+type Attributes = list[str] | dict[str, str | bool]  # of one word
+type Example = tuple[list[Attributes], list[str]]  # a sequence of words, and their tags
 
 _PARAMETERS = {"c1": 0.05, "c2": 0.05, "max_iterations": 80}
 _ATTRIBUTES_VERSION = 1  # raise it when `_attributes` changes: cached models and runs depend on it

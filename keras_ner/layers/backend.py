@@ -17,16 +17,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from math import prod
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
 
 from keras_ner.provenance import instruction_set, processor_has_bfloat16
 
-Tensor: TypeAlias = Any  # its class depends on the backend
-Tensors: TypeAlias = tuple[Tensor, ...]
-Shape: TypeAlias = tuple[int | None, ...]
+type Tensor = Any  # its class depends on the backend
+type Tensors = tuple[Tensor, ...]
+type Shape = tuple[int | None, ...]
 
 # Keras's `jit_compile`. JAX is slow without it. On TensorFlow, XLA over a whole step rules out cuDNN.
 COMPILE_WHOLE_STEPS = keras.backend.backend() == "jax"

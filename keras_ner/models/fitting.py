@@ -20,7 +20,7 @@ from keras_ner.models.training import Job, TrainingLog, Variables, check_loss
 from keras_ner.progress import bar, console
 from keras_ner.provenance import instruction_set, nvidia_gpus
 
-Logs = dict[str, Any]  # what Keras passes from callback to callback
+type Logs = dict[str, Any]  # what Keras passes from callback to callback
 
 # Keras's name for each measure, and the history's.
 _MEASURES = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -32,11 +32,8 @@ class Reader(Protocol):
     def inputs(self, windows: Sequence[Window]) -> list[np.ndarray]: ...
 
 
-R = TypeVar("R", bound=Reader)
-
-
 @dataclass
-class WindowTagger(Generic[R]):
+class WindowTagger[R: Reader]:
     """A network with the reader that feeds it. Users hold it inside an `api.tagger.Tagger`."""
 
     config: BiLSTMConfig | FineTuneConfig | WordBiLSTMConfig

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import isfinite
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -19,8 +19,7 @@ from keras_ner.phrases import duration
 from keras_ner.progress import console
 from keras_ner.settings import BestBy, Config
 
-T = TypeVar("T")
-Epoch = dict[str, float]  # what was measured in one epoch
+type Epoch = dict[str, float]  # what was measured in one epoch
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Job:
             return hold_out(self.documents, share, self.seed)
         return self.documents, self.validation
 
-    def shuffled(self, windows: Sequence[T], epoch: int) -> list[T]:
+    def shuffled[T](self, windows: Sequence[T], epoch: int) -> list[T]:
         """The `windows` in an order that depends on the seed and the `epoch` alone, not on what ran before."""
         order = np.random.default_rng([self.seed, epoch]).permutation(len(windows))
         return [windows[index] for index in order]
@@ -84,7 +83,7 @@ class Variables(NamedTuple):
     state: Sequence[Variable]  # all that training changes: the weights, and the optimiser's own
 
 
-def in_batches(windows: Sequence[T], size: int) -> list[Sequence[T]]:
+def in_batches[T](windows: Sequence[T], size: int) -> list[Sequence[T]]:
     """The `windows` in order, `size` at a time."""
     return [windows[start : start + size] for start in range(0, len(windows), size)]
 

@@ -15,7 +15,7 @@ from keras_ner.experiments.study import Cell
 from keras_ner.report.claims import Contest, judge
 from keras_ner.report.parts import Entry, Finding, Table, number, published
 
-Pairs = Mapping[str, tuple[Cell, Cell]]  # by the name of their row
+type Pairs = Mapping[str, tuple[Cell, Cell]]  # by the name of their row
 
 _TEST_COLUMNS = ("F1 difference", "interval low", "interval high", "effect size", "U", "p one-sided", "p two-sided")
 

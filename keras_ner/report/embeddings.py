@@ -111,7 +111,7 @@ def clusters_follow(cells: Sequence[Cell], labels: Sequence[str], clusters: Sequ
     memberships = [np.equal(clusters, cluster) for cluster in set(clusters)]
 
     def agreeing(label_ids: np.ndarray) -> int:
-        return sum(np.bincount(label_ids[is_member]).max() for is_member in memberships)
+        return sum(int(np.bincount(label_ids[is_member]).max()) for is_member in memberships)
 
     return _against_chance(CLUSTERED, cells, labels, agreeing, "words have the commonest class of their cluster")
 

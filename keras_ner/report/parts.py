@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 MISSING_RUNS = "To make the missing runs:"
 _LONGEST_UNWRAPPED = 60  # characters
 
-Published = dict[str, dict[str, float]]  # by row, then column
+type Published = dict[str, dict[str, float]]  # by row, then column
 
 
 class Entry(NamedTuple):

@@ -17,7 +17,7 @@ from keras_ner.settings import SOUND_DEFAULTS, TINY_ENCODER, XLM_R
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # Installing is what `.ci/run` does.
-INSTALLING = ("python3 -m venv", "pip install", "source ")
+INSTALLING = ("python3.14 -m venv", "pip install", "source ")
 
 
 @pytest.fixture

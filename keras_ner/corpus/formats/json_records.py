@@ -47,7 +47,7 @@ from keras_ner.corpus.formats.records import (
 )
 from keras_ner.corpus.tags import OUTSIDE
 
-Placed = tuple[str, Any]  # where a value stands, and the value
+type Placed = tuple[str, Any]  # where a value stands, and the value
 _SPAN_HEADINGS = (*ENTITY_HEADINGS, "label", "labels")
 _MENTION_HEADINGS = ("annotation", "mentions", "entity mentions", "entity", "denotations")  # if they hold no text
 _OF_TAGS = re.compile(r"\b(ner|tags?|labels?|etiquetas?|rotulos?|bio|iob2?)\b")

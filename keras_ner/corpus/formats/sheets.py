@@ -15,7 +15,7 @@ from keras_ner.corpus.formats.records import Reading, heading, refusal
 from keras_ner.corpus.text_file import MAX_FILE_BYTES
 from keras_ner.errors import KerasNerError
 
-Rows = Sequence[Sequence[str]]
+type Rows = Sequence[Sequence[str]]
 
 SEPARATORS = "\t,;|"
 HEADER_WITHIN_ROWS = 50

@@ -21,7 +21,7 @@ _SENTENCE_ID = re.compile(r"# ?(?:sent_id = |id = |id )(\S+)")
 _TABS = re.compile(r" *\t[ \t]*")
 _SPACES = re.compile(r" +")
 BLANK = " \t\r\n"  # a no-break space can be a word
-Row = tuple[int, list[str]]  # a line's number and its cells
+type Row = tuple[int, list[str]]  # a line's number and its cells
 
 
 @dataclass
