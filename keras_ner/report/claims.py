@@ -87,7 +87,8 @@ def judge(
         evidence = f"the mean agrees in {ahead} of {len(contests)} comparisons, least for {weakest.name}: {evidence}"
     evidence += f"; {len(weakest.higher)} and {counted(len(weakest.lower), 'run')}"
 
-    if all(can_be_significant(len(contest.higher), len(contest.lower)) for contest in contests):
+    corrected_tests = len(contests) if most else 1
+    if all(can_be_significant(len(contest.higher), len(contest.lower), corrected_tests) for contest in contests):
         finding = _finding(contests, most)
         p = compare(weakest.higher, weakest.lower).p_two_sided
         evidence += "; p < 0.001" if p < 0.001 else f"; p = {p:.3f}"

@@ -98,6 +98,12 @@ def test_a_claim_on_every_label_or_on_most(cell, gains, options, finding):
     assert beats_by_label("", cells, "a", "b", **options).finding == finding
 
 
+def test_four_runs_are_too_few_for_a_claim_on_most_of_three_labels(cell):
+    """Their lowest p is 2 / 70, which Holm's correction triples."""
+    cells = [cell("a", by_label("ABC", A=9, B=9, C=9)[:4]), cell("b", by_label("ABC")[:4])]
+    assert beats_by_label("", cells, "a", "b", most=True).evidence.endswith("4 and 4 runs, too few for a test")
+
+
 @pytest.mark.parametrize(
     ("claim", "label", "finding"),
     [
