@@ -170,11 +170,14 @@ def _main_finding(claims: Sequence[_Judged]) -> list[str]:
             measured = [f"{gain.measured:+.2f} [{low.measured:+.2f}, {high.measured:+.2f}]", f"{p.measured:.3f}"]
         grid.append([claim.text, f"**{claim.verdict}**", *measured, f"{gain.published:+.2f}"])
     _, section, page = claims[0]
+    protocol = " ".join(section.preamble)
+    for later in page.sections[page.sections.index(section) + 1 :]:
+        protocol += f" The runs of the more faithful profile {later.profile} are unfinished, and may change this."
     return [
         f"**Do linguistic features help the BiLSTM?** That is Silva's main claim, in her {page.link}. The total "
         "scenario has ten classes of entities, and the selective one five.",
         markdown_grid(grid, "---"),
-        markdown_text(" ".join(section.preamble)),
+        markdown_text(protocol),
     ]
 
 
