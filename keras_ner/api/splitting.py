@@ -101,12 +101,12 @@ def _earlier_files(out: str | os.PathLike[str] | None) -> list[Path]:
 
 def _drop_duplicates(documents: Sequence[Document]) -> list[Document]:
     distinct = without_duplicates(documents)
-    note = f"Note: duplicates dropped: {len(documents) - len(distinct)}"
     if len(distinct) < len(documents):
+        note = f"Note: duplicates dropped: {len(documents) - len(distinct)}"
         disputed = sum(map(labelled_differently, by_wording(documents)))
         if disputed:
             note += f", of which labelled differently: {disputed}. The first with entities stays"
-    console.print(f"{note}.")
+        console.print(f"{note}.")
     return distinct
 
 
