@@ -47,7 +47,9 @@ def build(study: LenerStudy) -> Report:
             entry = mean_entry(rival, average, scores[average], published)
             texts = [average, mean_text(entry) or "no runs", number(published), gap_text(entry), cell.run_count]
             table.add_row([rival, *texts], [entry])
-        table = table.with_notes(f"Ours is the default recipe of keras-ner train: {cell.model}.", NOTE)
+        table = table.with_notes(
+            f"Ours has the default settings of keras-ner train, with this encoder: {cell.model}.", NOTE
+        )
     return Report(table)
 
 

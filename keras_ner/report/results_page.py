@@ -170,15 +170,30 @@ def _main_finding(claims: Sequence[_Judged]) -> list[str]:
             measured = [f"{gain.measured:+.2f} [{low.measured:+.2f}, {high.measured:+.2f}]", f"{p.measured:.3f}"]
         grid.append([claim.text, f"**{claim.verdict}**", *measured, f"{gain.published:+.2f}"])
     _, section, page = claims[0]
-    protocol = " ".join(section.preamble)
+    protocol = ["Behind these figures:", *section.preamble]
     for later in page.sections[page.sections.index(section) + 1 :]:
-        protocol += f" The runs of the more faithful profile {later.profile} are unfinished, and may change this."
+        protocol.append(_gains_so_far(later))
     return [
         f"**Do linguistic features help the BiLSTM?** That is Silva's main claim, in her {page.link}. The total "
         "scenario has ten classes of entities, and the selective one five.",
         markdown_grid(grid, "---"),
-        markdown_text(protocol),
+        markdown_text(" ".join(protocol)),
     ]
+
+
+def _gains_so_far(section: Section) -> str:
+    """What the features gain in a profile that has too few runs for a finding."""
+    f1: dict[str, Entry] = {}
+    for table in section.report.tables:
+        f1 |= {entry.row: entry for entry in table.entries if entry.column == "F1"}
+    text = f"The more faithful profile {section.profile} is unfinished, and may change the finding."
+    for scenario in ("total", "selective"):
+        plain = f1[f"BiLSTM {scenario}"]
+        featured = f1[f"BiLSTM+features {scenario}"]
+        if plain.measured is not None and featured.measured is not None:
+            gain = featured.measured - plain.measured
+            text += f" Its {scenario} gain so far is {gain:+.2f}, from {counted(plain.runs + featured.runs, 'run')}."
+    return text
 
 
 def _tally(claims: Sequence[_Judged]) -> str:
@@ -206,15 +221,18 @@ def _scores(pages: Sequence[Page]) -> dict[str, list[Score]]:
 
 
 def _closeness(pages: Sequence[Page]) -> str:
-    scores = [score for of_a_table in _scores(pages).values() for score in of_a_table]
+    by_table = _scores(pages)
+    scores = [score for of_a_table in by_table.values() for score in of_a_table]
     measured = [score for score in scores if score.gap is not None]
+    tables = [name for name in by_table if any(score.at_protocol and score in measured for score in by_table[name])]
     alike = [score.gap for score in measured if score.at_protocol and score.gap is not None]
     text = f"**How close are we?** Of {counted(len(scores), 'overall score')} that Silva published, "
-    text += f"we ran {len(alike)} with her encoder, epochs and seeds."
+    text += f"we ran {len(alike)} with her settings."
     if alike:
         reproduced = sum(abs(round(gap, 2)) <= TOLERANCE for gap in alike)
+        text += f" They are in {' and '.join(name.replace(': ', ' (') + ')' for name in tables)}."
         text += f" Ours minus hers is {min(alike):+.2f} to {max(alike):+.2f} points of F1"
-        text += f", and {reproduced} of them are within {TOLERANCE:g} point, which we call reproduced."
+        text += f", and {reproduced or 'none'} of them are within {TOLERANCE:g} point, which we call reproduced."
     return (
         f"{text} Another {len(measured) - len(alike)} have another encoder or a smaller budget, so their gaps say "
         f"little, and {len(scores) - len(measured)} have not been run."
@@ -228,7 +246,8 @@ def _what_is_missing(pages: Sequence[Page]) -> str:
         if page.script == _NEEDS_BERTIMBAU and all(entry.measured is None for entry in entries):
             reasons.insert(0, "Everything that needs BERTimbau, the theses' encoder: we could not download it.")
     reasons.append(
-        "Silva's POS tagger and word lists are not to be had, so we use [substitutes](../docs/departures.md)."
+        "We could not install Silva's POS tagger, and she prints no word lists, so we use "
+        "[substitutes](../docs/departures.md)."
     )
     return f"**What could not be run?** {' '.join(reasons)}"
 

@@ -91,9 +91,9 @@ def test_the_readmes_figures_are_the_tables(root, table):
         assert " | ".join([scenario.capitalize(), *measured, f"{p.measured:.3f}", *published]) in readme
         assert f"**{figure('beyond', f'best recipe {scenario}').measured:.2f}** in the {scenario}" in readme
     assert f"our F1 is {figure('table_5_3', 'sum of 2', 'BERT-ML').measured:.2f}" in readme
-    report = (root / "results/README.md").read_text("utf-8")
-    widest, narrowest = re.search(r"Ours minus hers is -(\S+) to -(\S+) points", report).groups()
-    assert f"we are {float(narrowest):.1f} to {float(widest):.1f} points of F1 below her" in readme
+    layers = table(root / "results", "table_5_3")
+    gaps = (layers["published"] - layers["measured"]).dropna()
+    assert f"we are {gaps.min():.1f} to {gaps.max():.1f} points of F1 below her" in readme
     for model in ("BERT", "CNN", "BiLSTM-CRF"):
         assert (
             f"{figure('chaves_table_7', model).measured:.2f} for {'' if model == 'BERT' else 'the '}{model}" in readme
