@@ -3,6 +3,7 @@ import json
 import os
 import re
 import runpy
+import shutil
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -10,9 +11,11 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from safetensors.numpy import load_file, save_file
 
 from keras_ner.corpus.document import Document
 from keras_ner.corpus.tags import with_tags
+from keras_ner.encoders.tiny import tiny_encoder_folder
 from keras_ner.errors import KerasNerError
 
 ROOT = Path(__file__).parents[1]
@@ -29,7 +32,8 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(items):
     """The slowest files go first, so that the workers end together."""
-    items.sort(key=lambda item: item.path.parent.name not in ("scripts", "commands", "docs"))
+    slowest = {"scripts", "commands", "docs", "test_other_backends", "test_pinned_runs"}
+    items.sort(key=lambda item: slowest.isdisjoint((item.path.parent.name, item.path.stem)))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -62,6 +66,18 @@ def fetch():
             pytest.skip(str(error))
 
     return fetch
+
+
+@pytest.fixture(scope="session")
+def shallow_encoder(tmp_path_factory):
+    """The tiny encoder with its first block alone. Compiling a fine-tuner takes seconds for each block."""
+    folder = shutil.copytree(tiny_encoder_folder(), tmp_path_factory.mktemp("shallow") / "encoder")
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"num_hidden_layers": 1}))
+    weights = load_file(folder / "model.safetensors")
+    kept = {name: weights[name] for name in weights if name.startswith(("embeddings.", "encoder.layer.0."))}
+    save_file(kept, folder / "model.safetensors")
+    return str(folder)
 
 
 @pytest.fixture(scope="session")

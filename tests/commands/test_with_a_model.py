@@ -187,9 +187,9 @@ def test_a_setting_that_would_have_no_effect_is_refused(documents, settings, cau
 
 
 @pytest.mark.slow
-def test_an_export_is_a_model_for_predict_and_evaluate(run):
+def test_an_export_is_a_model_for_predict_and_evaluate(run, shallow_encoder):
     keras_ner.write(keras_ner.read("sample")[:6], "gold.jsonl")
-    assert run("train", "gold.jsonl", "--out", "model", "--encoder", TINY_ENCODER, "--epochs", 1)[0] == 0
+    assert run("train", "gold.jsonl", "--out", "model", "--encoder", shallow_encoder, "--epochs", 1)[0] == 0
     assert run("export", "model", "--format", "transformers", "--out", "exported")[0] == 0
     assert run("predict", "exported", "gold.jsonl") == run("predict", "model", "gold.jsonl")
     assert run("evaluate", "gold.jsonl", "exported")[0] == 0

@@ -37,10 +37,10 @@ def corpus(documents):
 
 
 @pytest.fixture(scope="module")
-def exported(corpus, tmp_path_factory):
+def exported(corpus, tmp_path_factory, shallow_encoder):
     """A tagger whose encoder was a local folder, and its export."""
     folder = tmp_path_factory.mktemp("segredo")
-    encoder = shutil.copytree(tiny_encoder_folder(), folder / "encoder")
+    encoder = shutil.copytree(shallow_encoder, folder / "encoder")
     stated = json.loads((encoder / "config.json").read_text())
     (encoder / "config.json").write_text(json.dumps(stated | {"_name_or_path": str(folder), "dtype": "bfloat16"}))
     tagger = keras_ner.train(corpus, dev=corpus[:2], encoder=encoder, epochs=8, **QUICK)

@@ -132,11 +132,11 @@ def test_a_batch_with_a_part_that_overflows_makes_no_update_and_leaves_nothing_t
 
 
 @pytest.fixture(scope="module")
-def trained(fit):
+def trained(fit, shallow_encoder):
     """In mixed precision, whether or not this processor has it."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(backend, "fastest_policy", lambda: "mixed_bfloat16")
-        return fit(CONFIG, seed=1)
+        return fit(replace(CONFIG, encoder=shallow_encoder), seed=1)
 
 
 def test_it_learns_a_pattern_and_finds_it_in_new_text(trained, documents, tagged):
@@ -191,12 +191,12 @@ def test_without_a_crf_an_illegal_tag_is_ruled_out_only_if_asked(trained, tagged
 
 
 @pytest.mark.slow
-def test_training_stopped_and_resumed_ends_with_the_same_weights(fit, same_weights):
+def test_training_stopped_and_resumed_ends_with_the_same_weights(fit, same_weights, shallow_encoder):
     def stop_in_the_second_epoch(batch, logs):
         if checkpoint.find() and batch:
             raise KeyboardInterrupt
 
-    config = replace(SHORT_RECIPE, encoder=TINY_ENCODER, window=16, stride=8, epochs=2, accumulation=2)
+    config = replace(SHORT_RECIPE, encoder=shallow_encoder, window=16, stride=8, epochs=2, accumulation=2)
     checkpoint = CacheEntry("checkpoints", "fine-tuner", ".npz")
     stop = keras.callbacks.LambdaCallback(on_train_batch_end=stop_in_the_second_epoch)
     with pytest.raises(KeyboardInterrupt):

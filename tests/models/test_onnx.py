@@ -38,10 +38,11 @@ MODELS = [pytest.param(name, marks=pytest.mark.slow) if name == "bert with all" 
 
 
 @pytest.fixture(scope="module")
-def trained(documents):
+def trained(documents, shallow_encoder):
     class Trained(dict):
         def __missing__(self, name):
-            self[name] = keras_ner.train(documents, **SETTINGS[name])
+            encoder = {"encoder": shallow_encoder} if name.startswith("bert") else {}  # the BiLSTMs have four blocks
+            self[name] = keras_ner.train(documents, **SETTINGS[name] | encoder)
             return self[name]
 
     return Trained()

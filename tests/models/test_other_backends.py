@@ -48,4 +48,5 @@ def test_everything_on_the_pytorch_backend():
 @pytest.mark.slow
 def test_the_three_models_on_the_jax_backend():
     old_models = "../commands/test_with_a_model.py::test_a_model_of_format_1_predicts_what_it_did_when_it_was_saved"
-    assert_tests_pass("on_jax.py", old_models, environment={**os.environ, "KERAS_BACKEND": "jax"})
+    environment = {**os.environ, "KERAS_BACKEND": "jax", "JAX_DISABLE_MOST_OPTIMIZATIONS": "1"}  # compiles sooner
+    assert_tests_pass("on_jax.py", old_models, environment=environment)

@@ -36,8 +36,10 @@ def test_a_tiny_run_gives_its_pinned_losses_and_predictions(name, fixtures):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["bilstm", "bert in parts", "word-bilstm", "cnn"])
+@pytest.mark.parametrize("name", ["bilstm", "word-bilstm", "cnn"])
 def test_it_gives_them_too_when_it_is_killed_and_resumed(name, fixtures, empty_cache, monkeypatch):
+    """`test_fine_tuner.py` resumes the fine-tuner, with an encoder that compiles sooner."""
+
     def killed_in_the_second_epoch(log, measures):
         if log.history:
             raise KeyboardInterrupt

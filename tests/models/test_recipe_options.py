@@ -44,12 +44,12 @@ def test_rates_fall_from_the_top_block_to_the_embeddings():
     assert {path: steps[path] for path in expected} == pytest.approx(expected, rel=1e-3)
 
 
-def test_training_ends_with_the_moving_average_of_the_weights(fit):
+def test_training_ends_with_the_moving_average_of_the_weights(fit, shallow_encoder):
     biases = []
     watch = keras.callbacks.LambdaCallback(
         on_train_batch_end=lambda batch, logs: biases.append(watch.model.get_layer("head").bias.numpy())
     )
-    tagger = fit(replace(TINY, averaging=0.75), callbacks=[watch])
+    tagger = fit(replace(TINY, encoder=shallow_encoder, averaging=0.75), callbacks=[watch])
     average = biases[0]
     for bias in biases[1:]:
         average = 0.75 * average + 0.25 * bias

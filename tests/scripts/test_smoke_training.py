@@ -5,18 +5,21 @@ import json
 import signal
 import subprocess
 import time
+from dataclasses import replace
 
 import pytest
 
 from keras_ner.experiments.runs import TrainingRun
-from keras_ner.settings import ALL_FEATURES
+from keras_ner.settings import ALL_FEATURES, FineTuneConfig
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("corpora")]
 
 ONE_RUN = ("--train", "--profile", "smoke", "--only", "BiLSTM total", "--seeds", "1", "--epochs", "4")
 
 
-def test_every_script_trains_from_nothing_and_says_that_it_is_no_result(run_script, root, tmp_path, monkeypatch):
+def test_every_script_trains_from_nothing_and_says_that_it_is_no_result(
+    run_script, root, tmp_path, monkeypatch, shallow_encoder
+):
     # Most runs differ only in a size or in their features, so the four models train once for each kind of run.
     train = TrainingRun._train
     outcomes = {}
@@ -24,6 +27,8 @@ def test_every_script_trains_from_nothing_and_says_that_it_is_no_result(run_scri
     def train_once_for_each_kind(run, config):
         has_all_features = getattr(config, "features", ()) == ALL_FEATURES
         kind = (type(config), has_all_features, run.dataset, config.validation_share)
+        if isinstance(config, FineTuneConfig):
+            config = replace(config, encoder=shallow_encoder)
         if kind not in outcomes:
             outcomes[kind] = train(run, config)
         return outcomes[kind]
