@@ -9,12 +9,13 @@ import torch
 from measuring import keep, median_seconds
 
 from keras_ner.layers import bilstm
-from keras_ner.layers.backend import configure
+from keras_ner.layers.backend import configure, has_gpu
 from keras_ner.models.bilstm import build_model, compile_model
 from keras_ner.settings import ALL_FEATURES, BiLSTMConfig
 
 CONFIG = BiLSTMConfig()
 CLASSES, VOCABULARY_SIZES, LISTS = 25, [31, 9, 9], 9
+DEVICE = "cuda" if has_gpu() else "cpu"
 
 
 def keras_step(vectors: np.ndarray, features: np.ndarray | None, tags: np.ndarray, stock: bool) -> Callable[[], object]:
@@ -34,18 +35,20 @@ def pytorch_step(vectors: np.ndarray, features: np.ndarray | None, tags: np.ndar
     width = vectors.shape[-1] + (0 if features is None else len(tables) * CONFIG.feature_size + LISTS)
     lstm = nn.LSTM(width, CONFIG.units, bidirectional=True, batch_first=True)
     head = nn.Sequential(nn.Dropout(CONFIG.dropout), nn.Linear(2 * CONFIG.units, CLASSES))
-    optimizer = torch.optim.Adam(nn.ModuleList([tables, lstm, head]).parameters(), fused=True)
+    optimizer = torch.optim.Adam(nn.ModuleList([tables, lstm, head]).to(DEVICE).parameters(), fused=True)
 
-    def step() -> None:
-        inputs = torch.from_numpy(vectors)
+    def step() -> float:
+        inputs = torch.from_numpy(vectors).to(DEVICE)
         if features is not None:
-            numbers = torch.from_numpy(features).long()
+            numbers = torch.from_numpy(features).to(DEVICE).long()
             embedded = [table(numbers[..., index]) for index, table in enumerate(tables)]
             inputs = torch.cat([inputs, *embedded, nn.functional.one_hot(numbers[..., -1], LISTS)], dim=-1)
         optimizer.zero_grad()
         logits = head(lstm(inputs)[0])
-        nn.functional.cross_entropy(logits.flatten(0, 1), torch.from_numpy(tags).flatten()).backward()
+        loss = nn.functional.cross_entropy(logits.flatten(0, 1), torch.from_numpy(tags).to(DEVICE).flatten())
+        loss.backward()
         optimizer.step()
+        return loss.item()  # waits for a GPU
 
     return step
 

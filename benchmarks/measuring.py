@@ -33,13 +33,19 @@ def peak_gigabytes(usage: Any) -> float:
 
 
 def keep(script: str, figures: Mapping[str, Any]) -> None:
-    """Print the figures, and write them to
-    `results/benchmarks/<script>.json`, or with AVX2 alone `<script>_avx2.json`."""
+    """Print the figures, and write them to `results/benchmarks/<script>.json`.
+
+    On a GPU the name ends with Keras's backend, and on a processor with AVX2 alone with `_avx2`.
+    """
     print(json.dumps(figures, indent=1))
     libraries = versions() | {name: metadata.version(name) for name in ("torch", "onnxruntime")}
     machine = hardware() | {"avx512_hidden": "avx2_only" in os.environ.get("LD_PRELOAD", "")}
     record = {"figures": figures, "hardware": machine, "versions": libraries, "commit": commit()}
-    name = Path(script).stem + ("_avx2" if instruction_set() == "AVX2" else "")
+    name = Path(script).stem
+    if machine["gpus"]:
+        name += "_" + sys.modules["keras"].backend.backend()
+    elif instruction_set() == "AVX2":
+        name += "_avx2"
     path = Path(script).resolve().parents[1] / "results" / "benchmarks" / f"{name}.json"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(record, indent=1) + "\n")
