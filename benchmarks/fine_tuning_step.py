@@ -34,11 +34,12 @@ def pytorch_step(config: FineTuneConfig, policy: str, ids: np.ndarray, tags: np.
     model.to(DEVICE).train().get_input_embeddings().requires_grad_(not config.freeze_embeddings)
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, config.learning_rate, weight_decay=config.weight_decay, fused=True)
+    half = torch.float16 if policy == "mixed_float16" else torch.bfloat16
 
     def step() -> float:
         inputs, labels = torch.from_numpy(ids).to(DEVICE).long(), torch.from_numpy(tags).to(DEVICE).long()
         optimizer.zero_grad()
-        with torch.autocast(DEVICE, torch.bfloat16, enabled=policy != "float32"):
+        with torch.autocast(DEVICE, half, enabled=policy != "float32"):
             loss = model(inputs, attention_mask=torch.ones_like(inputs), labels=labels).loss
         loss.backward()
         if config.clip_norm:

@@ -192,7 +192,8 @@ def _gains_so_far(section: Section) -> str:
         featured = f1[f"BiLSTM+features {scenario}"]
         if plain.measured is not None and featured.measured is not None:
             gain = featured.measured - plain.measured
-            text += f" Its {scenario} gain so far is {gain:+.2f}, from {counted(plain.runs + featured.runs, 'run')}."
+            runs = f"{counted(featured.runs, 'run')} with features and {plain.runs} without"
+            text += f" Its gain in the {scenario} scenario is {gain:+.2f} so far, from {runs}."
     return text
 
 
@@ -224,13 +225,17 @@ def _closeness(pages: Sequence[Page]) -> str:
     by_table = _scores(pages)
     scores = [score for of_a_table in by_table.values() for score in of_a_table]
     measured = [score for score in scores if score.gap is not None]
-    tables = [name for name in by_table if any(score.at_protocol and score in measured for score in by_table[name])]
     alike = [score.gap for score in measured if score.at_protocol and score.gap is not None]
     text = f"**How close are we?** Of {counted(len(scores), 'overall score')} that Silva published, "
     text += f"we ran {len(alike)} with her settings."
     if alike:
         reproduced = sum(abs(round(gap, 2)) <= TOLERANCE for gap in alike)
-        text += f" They are in {' and '.join(name.replace(': ', ' (') + ')' for name in tables)}."
+        tables = []
+        for name, of_a_table in by_table.items():
+            if any(score.at_protocol and score.gap is not None for score in of_a_table):
+                number, _, subject = name.partition(": ")
+                tables.append(f"{number} ({subject})")
+        text += f" They are in {' and '.join(tables)}."
         text += f" Ours minus hers is {min(alike):+.2f} to {max(alike):+.2f} points of F1"
         text += f", and {reproduced or 'none'} of them are within {TOLERANCE:g} point, which we call reproduced."
     return (

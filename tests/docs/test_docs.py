@@ -21,16 +21,6 @@ INSTALLING = ("python3.14 -m venv", "pip install", "source ")
 
 
 @pytest.fixture
-def eagerly():
-    """For a few steps of a tiny model, compiling takes longer than running. The models' own tests do compile."""
-    import tensorflow as tf
-
-    tf.config.run_functions_eagerly(True)
-    yield
-    tf.config.run_functions_eagerly(False)
-
-
-@pytest.fixture
 def a_users_folder(tmp_path, eagerly, monkeypatch):
     """With the files that the docs name, and with models cut down to a tiny encoder and one epoch."""
     monkeypatch.chdir(tmp_path)

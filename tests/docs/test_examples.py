@@ -75,18 +75,8 @@ def run_at_a_tiny_size(path):
     return names
 
 
-@pytest.fixture
-def without_graphs():
-    """For a step or two of training, TensorFlow takes far longer to compile a graph than to do without one."""
-    import tensorflow as tf
-
-    tf.config.run_functions_eagerly(True)
-    yield
-    tf.config.run_functions_eagerly(False)
-
-
 @each_notebook
-@pytest.mark.usefixtures("without_graphs")
+@pytest.mark.usefixtures("eagerly")
 @pytest.mark.filterwarnings("ignore:Even though the `tf.config", "ignore:The set_bad function")  # inside the libraries
 def test_a_notebook_runs(path, fetch, monkeypatch):
     for file in (catalogue.FIRST_HAREM, catalogue.MINI_HAREM, catalogue.MINI_HAREM_XML, catalogue.MACMORPHO):
