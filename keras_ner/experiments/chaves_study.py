@@ -7,17 +7,27 @@ from keras_ner.corpus.catalogue import SAMPLE
 from keras_ner.corpus.split import Method
 from keras_ner.experiments.analyses import SplitCounts
 from keras_ner.experiments.datasets import DEFAULT_CORPUS, ChavesSplit
-from keras_ner.experiments.profiles import changed_settings, departures, describe
+from keras_ner.experiments.profiles import CPU, changed_settings, departures, describe
 from keras_ner.experiments.runs import TrainingRun
 from keras_ner.experiments.study import METRICS, Cell, Study, columns_for
 from keras_ner.phrases import counted
-from keras_ner.settings import CHAVES_BERT, CNNConfig, Config, FineTuneConfig, WordBiLSTMConfig, as_installed
+from keras_ner.settings import (
+    CHAVES_BERT,
+    BiLSTMConfig,
+    CNNConfig,
+    Config,
+    FineTuneConfig,
+    WordBiLSTMConfig,
+    as_installed,
+)
 
 MODELS: dict[str, Config] = {"CNN": CNNConfig(), "BiLSTM-CRF": WordBiLSTMConfig(), "BERT": CHAVES_BERT}
 METHODS: tuple[Method, ...] = ("stratified", "shuffled", "in-order")
 MEASURES = (*METRICS, "Balanced accuracy")
 
 _SEEDS = 5  # of the cheap models. She made one run, which cannot tell a difference from luck
+_COSTLY_SEEDS = 4  # the fewest with which Mann-Whitney's test can be significant
+_BY_LOSS = "epochs chosen by validation loss"
 _MIN_MENTIONS = 50
 _SMOKE_MIN_MENTIONS = 3
 _SMOKE_SCALE = 10  # her texts are about a tenth as long as HAREM's
@@ -50,14 +60,38 @@ class ChavesStudy(Study):
         return self._chosen(cells)
 
     def by_model(self, models: Mapping[str, Config]) -> list[Cell]:
-        """A row for each of the `models`. All share one stratified split, without the rare labels (section 5.5.1)."""
+        """A row for each of the `models`. All share one stratified split, without the rare labels (section 5.5.1).
+
+        She chose each model's epochs by its validation loss (section 5.6), so a run keeps the epoch where that is
+        lowest. The cpu profile keeps the last one, and fine-tunes once.
+        """
         split = self._split("stratified", seed=0, rare_labels=False)
         cells = []
         for name, config in models.items():
-            wanted_seeds = 1 if isinstance(config, FineTuneConfig) else _SEEDS
-            splits = [split] * self.profile.seeds(config, wanted_seeds)
-            cells.append(self._trained_cell(name, name, config, splits, what_varies="seed"))
+            is_costly = isinstance(config, FineTuneConfig)
+            if self.profile.name == CPU.name:
+                splits = [split] * self.profile.seeds(config, 1 if is_costly else _SEEDS)
+                cell = self._trained_cell(name, name, config, splits, what_varies="seed")
+                cells.append(replace(cell, departures=(f"the last epoch (thesis: {_BY_LOSS})", *cell.departures)))
+            else:
+                splits = [split] * self.profile.seeds(config, _COSTLY_SEEDS if is_costly else _SEEDS)
+                cell = self._trained_cell(name, name, _by_loss(config), splits, what_varies="seed")
+                cells.append(replace(cell, protocol=(*cell.protocol, _BY_LOSS)))
         return self._chosen(cells)
+
+    def silvas_model(self, name: str, config: BiLSTMConfig) -> list[Cell]:
+        """A row under this `name` for the other thesis's `config`, on the split of `by_model`. It is beyond cpu."""
+        split = self._split("stratified", seed=0, rare_labels=False)
+        cell = replace(_cell_on(split, name), columns=columns_for(MEASURES))
+        if self.profile.name == CPU.name:
+            return self._chosen([cell])
+        adapted = self.profile.adapt(_by_loss(config))
+        seeds = range(self.profile.seeds(config, _COSTLY_SEEDS))
+        runs = tuple(TrainingRun(adapted, split, seed, title=name) for seed in seeds)
+        settings = [describe(adapted, setting) for setting in ("encoder", "pooling", "epochs")]
+        added = f"{name} is added, with {', '.join(settings)} and {counted(len(runs), 'seed')}"
+        cell = replace(cell, runs=runs, protocol=(*cell.protocol, _BY_LOSS), departures=(*cell.departures, added))
+        return self._chosen([cell])
 
     @property
     def min_mentions(self) -> int:
@@ -83,10 +117,10 @@ class ChavesStudy(Study):
 
         differences = list(cell.departures)
         changes = _changes(published, config)
+        if len(splits) > 1:
+            changes.append(f"{counted(len(splits), what_varies)} (thesis: 1)")
         if changes:
             differences.append(f"for {model}, {', '.join(changes)}")
-        if len(splits) > 1:
-            differences.append(f"{counted(len(splits), what_varies)} of the {model} (thesis: 1)")
         substitutes = list(cell.substitutes)
         if isinstance(config, WordBiLSTMConfig) and config.content_words_only:
             substitutes.append("the stop words are model-written")
@@ -99,6 +133,10 @@ class ChavesStudy(Study):
             departures=tuple(differences),
             substitutes=tuple(substitutes),
         )
+
+
+def _by_loss(config: Config) -> Config:
+    return replace(config, keep_best=True, best_by="loss")
 
 
 def _cell_on(split: ChavesSplit, row: str) -> Cell:

@@ -180,6 +180,8 @@ def _bilstm_seconds(config: BiLSTMConfig, pieces: float) -> float:
 def _seconds_on_words(config: Config, words: float) -> float:
     if isinstance(config, FineTuneConfig):
         return encoding_seconds(config.encoder, _PASSES_PER_STEP * words * _PIECES_PER_WORD)
+    if isinstance(config, BiLSTMConfig):
+        return _bilstm_seconds(config, words * _PIECES_PER_WORD * config.window / config.stride)
     if isinstance(config, CNNConfig):
         return words / _CNN_WORDS_PER_SECOND
     return words / _BILSTM_WORDS_PER_SECOND

@@ -96,10 +96,10 @@ def overall_scores(cells: Sequence[Cell], source: str, title: str) -> Table:
 
     stated_rows = published_by_chaves(source)
     for cell in cells:
-        stated = stated_rows.get(cell.row) or stated_rows["not stratified"]
+        stated = stated_rows.get(cell.row) or stated_rows.get("not stratified", {})
         entries = {}
         for measure in cell.columns:
-            entries[measure] = mean_entry(cell.row, measure, overall(cell, measure), stated[measure])
+            entries[measure] = mean_entry(cell.row, measure, overall(cell, measure), stated.get(measure))
         runs = cell.run_count if cell.records else "no runs"
         table.add_row([cell.row, *paired(map(entries.get, measures)), runs], entries.values())
     note = (

@@ -7,15 +7,17 @@ from dataclasses import replace
 from statistics import fmean
 
 import pytest
+from scipy.stats import mannwhitneyu
 
 import keras_ner
 from keras_ner.evaluation.scores import Counts, balanced_accuracy
 from keras_ner.experiments.chaves_study import METHODS, MODELS, ChavesStudy
-from keras_ner.experiments.profiles import CPU
+from keras_ner.experiments.profiles import CPU, MULTILINGUAL, THESIS
 from keras_ner.experiments.store import RunRecord, RunStore
 from keras_ner.experiments.study import Cell
 from keras_ner.report.chaves_tables import overall
 from keras_ner.report.parts import published_by_chaves
+from keras_ner.settings import BiLSTMConfig
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -51,6 +53,16 @@ def test_the_stored_models_share_their_gold_spans_and_each_split_is_another(root
     assert (len(by_split), len(set(by_split))) == (9, 9)
 
 
+@pytest.mark.parametrize("profile", [THESIS, MULTILINGUAL], ids=lambda profile: profile.name)
+def test_the_full_comparison_has_one_split_epochs_chosen_by_loss_and_runs_enough_for_a_test(profile, tmp_path):
+    study = ChavesStudy(profile, RunStore(tmp_path))
+    cells = [*study.by_model(MODELS), *study.silvas_model("Silva", BiLSTMConfig())]
+    fewest = min(len(cell.runs) for cell in cells)
+    assert len({run.dataset for run in study.planned}) == 1
+    assert {(run.config.keep_best, run.config.best_by) for run in study.planned} == {(True, "loss")}
+    assert mannwhitneyu(range(fewest), range(fewest, 2 * fewest)).pvalue < 0.05
+
+
 def test_table_7_is_table_6_weighted_by_table_5(root, table):
     shares, by_label, means = (table(root / "results", f"chaves_table_{n}")["measured"].dropna() for n in (5, 6, 7))
     for model in MODELS:
@@ -66,7 +78,7 @@ def test_each_stored_output_says_that_its_corpus_is_a_stand_in(root):
 
 
 @pytest.mark.slow
-def test_the_whole_study_on_a_private_corpus_writes_nothing_of_it_but_labels(run_script, tagged, tmp_path):
+def test_the_whole_study_on_a_private_corpus_writes_nothing_of_it_but_labels(run_script, table, tagged, tmp_path):
     names = ["Zulmira", "Taveira", "Conceição", "Brejolândia"]
     documents = [tagged(f"sigiloso{n} {names[n % 4]}/B-PES chegou", f"segredo{n}") for n in range(30)]
     keras_ner.write([*documents, replace(documents[0], id="again")], corpus := tmp_path / "inquerito.jsonl")
@@ -78,6 +90,7 @@ def test_the_whole_study_on_a_private_corpus_writes_nothing_of_it_but_labels(run
     assert status == 0, printed
     assert "your corpus is a stand-in" in printed
     assert len(list(results.glob("tables/*.md"))) == 10
+    assert table(results, "chaves_table_7")["runs"]["Silva's BiLSTM", "F1"] == 1
     assert "Duplicates dropped first: 1." in (results / "tables/chaves_table_1.md").read_text("utf-8")
     files = [file for file in results.rglob("*") if file.is_file()]
     written = b"".join(gzip.decompress(f.read_bytes()) if f.suffix == ".gz" else f.read_bytes() for f in files)
