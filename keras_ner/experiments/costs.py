@@ -5,7 +5,7 @@ them by how fast this one multiplies matrices.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from keras_ner.cache import cache_folder
@@ -32,7 +32,9 @@ from keras_ner.settings import (
 
 TRAIN_PIECES = 122_000  # multilingual BERT's, in First HAREM
 _TEST_PIECES = 83_000  # in MiniHAREM
-_PIECES_PER_WORD = 2  # padding included
+_PIECES_PER_WORD = 1.4  # multilingual BERT's, in Portuguese
+_PADDED_PIECES_PER_WORD = 2  # in a fine-tuner's batch
+_TRAINING_SHARE = 0.7  # of a corpus other than HAREM
 _OPERATIONS_PER_SECOND = 280e9  # of a whole training step
 _PRODUCT_OPERATIONS_PER_SECOND = 365e9  # by `backend.product_operations_per_second`
 _BFLOAT16_SPEED_UP = 1.5  # of a fine-tuning step
@@ -119,11 +121,14 @@ def training_needs(config: Config, dataset: Dataset) -> Needs:
     """Of one run of `config` on the `dataset`. On a user's own split the time is 0: the first epoch gives one."""
     if isinstance(dataset, Harem) and isinstance(config, EncoderConfig):
         return _needs_on_harem(config, dataset)
-    seconds = 0.0
-    if dataset.training_words:
-        seconds = _START_SECONDS + _seconds_on_words(config, dataset.training_words * config.epochs)
     encoder = resolve_encoder(config.encoder) if isinstance(config, EncoderConfig) else None
-    return Needs(seconds, dataset.files, encoder, mixed_precision=_is_mixed(config))
+    if not dataset.training_words:
+        return Needs(0, dataset.files, encoder)
+    if isinstance(config, BiLSTMConfig):
+        pieces = _training_windows(config, dataset) * config.window
+        return _needs_of_bilstm(config, dataset, trained_pieces=pieces, encoded_pieces=pieces / _TRAINING_SHARE)
+    seconds = _seconds_on_words(config, dataset.training_words * config.epochs)
+    return Needs(_START_SECONDS + seconds, dataset.files, encoder, mixed_precision=_is_mixed(config))
 
 
 def pos_training(harem: Harem) -> dict[str, float]:
@@ -139,28 +144,41 @@ def encoding_seconds(encoder: str, pieces: float, window: int = 0) -> float:
 
 
 def _needs_on_harem(config: EncoderConfig, harem: Harem) -> Needs:
-    encoder = resolve_encoder(config.encoder)
     overlap = config.window / config.stride  # how often a piece is read
-    shared_work = {}
-    cache_bytes = 0.0
+    test_pieces = _TEST_PIECES * harem.share * overlap
     if isinstance(config, BiLSTMConfig):
-        seconds = _bilstm_seconds(config, config.epochs * TRAIN_PIECES * harem.share * overlap)
-        encoded_pieces = (TRAIN_PIECES + _TEST_PIECES) * harem.share * overlap
-        shared_work[f"encoding with {encoder.name}"] = encoding_seconds(config.encoder, encoded_pieces)
-        _, width = _encoder_size(config.encoder)
-        cache_bytes = encoded_pieces * width * _CACHED_BYTES_PER_UNIT
+        pieces = TRAIN_PIECES * harem.share * overlap
+        needs = _needs_of_bilstm(config, harem, trained_pieces=pieces, encoded_pieces=pieces + test_pieces)
     else:
         pieces_per_epoch = TRAIN_PIECES * harem.trained_share * (1 - config.validation_share) * (1 + config.other_cases)
         if not config.moving_borders:
             pieces_per_epoch *= overlap
-        pieces = _PASSES_PER_STEP * config.epochs * pieces_per_epoch + _TEST_PIECES * overlap
-        seconds = encoding_seconds(config.encoder, harem.share * pieces, config.window)
-
-    corpora = harem.files
+        pieces = _PASSES_PER_STEP * config.epochs * pieces_per_epoch * harem.share + test_pieces
+        seconds = _START_SECONDS + encoding_seconds(config.encoder, pieces, config.window)
+        needs = Needs(seconds, harem.files, resolve_encoder(config.encoder), mixed_precision=_is_mixed(config))
     if needs_pos(config.features):
-        corpora = (*corpora, MACMORPHO)
-        shared_work |= pos_training(harem)
-    return Needs(_START_SECONDS + seconds, corpora, encoder, shared_work, cache_bytes, _is_mixed(config))
+        return replace(needs, corpora=(*harem.files, MACMORPHO), shared_work=needs.shared_work | pos_training(harem))
+    return needs
+
+
+def _needs_of_bilstm(config: BiLSTMConfig, dataset: Dataset, *, trained_pieces: float, encoded_pieces: float) -> Needs:
+    """Each epoch reads the `trained_pieces`. The vectors of the `encoded_pieces` are made once, and kept on disk."""
+    encoder = resolve_encoder(config.encoder)
+    _, width = _encoder_size(config.encoder)
+    return Needs(
+        seconds=_START_SECONDS + _bilstm_seconds(config, config.epochs * trained_pieces),
+        corpora=dataset.files,
+        encoder=encoder,
+        shared_work={f"encoding with {encoder.name}": encoding_seconds(config.encoder, encoded_pieces)},
+        cache_bytes=encoded_pieces * width * _CACHED_BYTES_PER_UNIT,
+    )
+
+
+def _training_windows(config: BiLSTMConfig, dataset: Dataset) -> float:
+    """A document has one, and another for each stride that it begins beyond that one."""
+    length = dataset.training_words * _PIECES_PER_WORD / dataset.training_documents
+    further_windows = (length - config.window) / config.stride + 0.5  # the last stride is half full on average
+    return dataset.training_documents * (1 + max(further_windows, 0))
 
 
 def _is_mixed(config: Config) -> bool:
@@ -179,9 +197,7 @@ def _bilstm_seconds(config: BiLSTMConfig, pieces: float) -> float:
 
 def _seconds_on_words(config: Config, words: float) -> float:
     if isinstance(config, FineTuneConfig):
-        return encoding_seconds(config.encoder, _PASSES_PER_STEP * words * _PIECES_PER_WORD)
-    if isinstance(config, BiLSTMConfig):
-        return _bilstm_seconds(config, words * _PIECES_PER_WORD * config.window / config.stride)
+        return encoding_seconds(config.encoder, _PASSES_PER_STEP * words * _PADDED_PIECES_PER_WORD)
     if isinstance(config, CNNConfig):
         return words / _CNN_WORDS_PER_SECOND
     return words / _BILSTM_WORDS_PER_SECOND

@@ -53,6 +53,11 @@ class Dataset(ABC):
         """About how many there are, for estimates. 0 if only the first epoch can tell the time."""
         return 0
 
+    @property
+    def training_documents(self) -> float:
+        """About how many hold the `training_words`."""
+        return 0
+
     @abstractmethod
     def training(self) -> Sequence[Document]: ...
 
@@ -133,7 +138,11 @@ class LenerBr(Dataset):
 
     @property
     def training_words(self) -> float:
-        return _LENER_WORDS * (self.documents or _LENER_SENTENCES) / _LENER_SENTENCES
+        return _LENER_WORDS * self.training_documents / _LENER_SENTENCES
+
+    @property
+    def training_documents(self) -> float:
+        return self.documents or _LENER_SENTENCES
 
     def training(self) -> list[Document]:
         return self._part("train")
@@ -192,6 +201,11 @@ class ChavesSplit(Dataset):
     @property
     def training_words(self) -> float:
         return self.words * _RATIOS[0] / sum(_RATIOS)
+
+    @property
+    def training_documents(self) -> float:
+        documents = (self.documents or _DEFAULT_DOCUMENTS) if self.corpus == DEFAULT_CORPUS else len(self.cleaned)
+        return documents * _RATIOS[0] / sum(_RATIOS)
 
     @property
     def uncleaned(self) -> list[Document]:

@@ -1,7 +1,12 @@
 import pytest
 
+from keras_ner.encoding.pieces import PieceTokenizer
+from keras_ner.encoding.source import resolve_encoder
+from keras_ner.encoding.windows import Windowing
 from keras_ner.experiments import costs
-from keras_ner.experiments.costs import Needs, estimate
+from keras_ner.experiments.costs import Needs, estimate, training_needs
+from keras_ner.experiments.datasets import DEFAULT_CORPUS, ChavesSplit
+from keras_ner.settings import BERT_ML, BiLSTMConfig
 
 
 @pytest.fixture
@@ -21,6 +26,19 @@ def test_the_estimate_is_for_the_machine_at_hand(slow_machine):
 def test_mixed_precision_counts_only_where_the_processor_has_it(slow_machine, monkeypatch, has_bfloat16, hours):
     monkeypatch.setattr(costs, "processor_has_bfloat16", lambda: has_bfloat16)
     assert hours in estimate([Needs(3 * 3600, (), mixed_precision=True)])
+
+
+@pytest.mark.slow
+def test_the_disk_for_a_corpus_of_short_texts_is_that_of_their_real_windows(fetch):
+    split = ChavesSplit(corpus=DEFAULT_CORPUS, documents=None, method="stratified", seed=0)
+    for file in split.files:
+        fetch(file)
+    tokenizer = PieceTokenizer(fetch(resolve_encoder(BERT_ML)))
+    windowing = Windowing(size=128, stride=64)
+    windows = sum(len(windowing.cut(tokenizer.split(document.words).ids, 0)) for document in split.cleaned)
+    four_layers_in_float32 = windows * 128 * 4 * 768 * 4
+    needs = training_needs(BiLSTMConfig(encoder=BERT_ML), split)
+    assert needs.cache_bytes == pytest.approx(four_layers_in_float32, rel=0.1)
 
 
 @pytest.mark.slow
