@@ -28,7 +28,7 @@ def pytest_configure(config):
     """The two workers inherit these. Their models are tiny, so more threads would only wait for each other."""
     for name in ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS"):
         os.environ.setdefault(name, "1")
-    # For the same reason, optimising their machine code takes longer than running it.
+    # XLA would take longer to optimise a tiny model's machine code than to run it.
     os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0 --xla_llvm_disable_expensive_passes=true")
 
 
